@@ -20,6 +20,7 @@ from PySide6.QtSvg import QSvgGenerator
 
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import tr
+from xai_desktop.ui.charts.pdf_text import searchable
 from xai_desktop.ui.widgets.file_filters import save_filters
 
 _PNG_DENSITY = 2
@@ -94,6 +95,8 @@ def _write_pdf(page: ChartPage, output: QBuffer) -> None:
     document.setPageMargins(QMarginsF())
     with LegiblePainter(document) as painter:
         page.paint(painter)
+    output.close()
+    output.setData(searchable(bytes(output.data().data())))
 
 
 _WRITERS = {".png": _write_png, ".svg": _write_svg, ".pdf": _write_pdf}

@@ -23,6 +23,7 @@ from PySide6.QtGui import (
 )
 
 from xai_desktop.errors import XaiError
+from xai_desktop.ui.charts.pdf_text import searchable
 from xai_desktop.ui.charts.render import offscreen_app
 from xai_desktop.ui.theme import LIGHT, font, translucent
 
@@ -161,7 +162,7 @@ def pdf_steps(
     writer.setPageSize(first.paper)
     writer.setPageMargins(QMarginsF())
     yield from paint_steps(chain([first], rest), writer)
-    write(bytes(output.data().data()))
+    write(searchable(bytes(output.data().data())))
 
 
 def usual_paper() -> str:

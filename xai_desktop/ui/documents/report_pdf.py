@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPageSize, QPainter, QPdfWriter, QPicture, QTe
 
 from xai_desktop.engine.steps import Work
 from xai_desktop.ui.charts.export import LegiblePainter
+from xai_desktop.ui.charts.pdf_text import searchable
 from xai_desktop.ui.documents.manuscript import (
     Element,
     Heading,
@@ -47,7 +48,7 @@ def paged_steps(manuscript: Manuscript) -> Work[Callable[[], bytes]]:
     with LegiblePainter(writer) as painter:
         painter.scale(dots / 96, dots / 96)
         yield from _Flow(_Press(writer, painter, manuscript.title), area, pages).steps(manuscript)
-    content = bytes(output.data().data())
+    content = searchable(bytes(output.data().data()))
     return lambda: content
 
 
