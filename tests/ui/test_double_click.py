@@ -43,7 +43,17 @@ def test_answers_wait_for_their_lesson_and_then_go_on(app, double_click):
     app.until(lambda: lessons.room.teaching.sitting and lessons.room.teaching.sitting.sheet.guesses)
 
 
+def test_stop_gives_up_a_lesson_that_has_not_begun_to_open(app, double_click):
+    window = double_click(".xailesson")
+    window.stop()
+    app.until(lambda: window.built("explain") and window.status_line.label.text() != "Opening…")
+    assert window.built("lessons") is None
+
+
 def test_a_lesson_opens(app, double_click):
-    lessons = double_click(".xailesson").view("lessons")
+    window = double_click(".xailesson")
+    assert "Opening…" in [each.text() for each in window.welcome.findChildren(QLabel)]
+    assert window.built("lessons") is None  # its libraries load beside the window
+    lessons = window.view("lessons")
     app.until(lambda: lessons.room and lessons.room.page and lessons.room.page.isVisible())
     assert lessons.room.place == "lesson"

@@ -17,6 +17,7 @@ from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row
 from xai_desktop.ui.widgets.prose import FormulaView, Prose, magnify
 
 _KEY = Qt.ItemDataRole.UserRole
+_AROUND_NAME, _WIDEST_LIST, _BESIDE_LIST = 48, 400, 536
 # The lesson that teaches a term.
 _TAUGHT = {
     "sticker": ("superpixel", "shortcut", "accuracy"),
@@ -46,21 +47,20 @@ class Glossary(QDialog):
         self.lesson_button = button("", self._open_lesson, kind="quiet", icon_name="graduation-cap")
         self.lesson_button.setAutoDefault(False)
         index, entry = QFrame(), QFrame()
-        index.setFixedWidth(240)
         index.setLayout(column(self.search, self.list, margins=GRID))
         words = self.name, self.meaning, self.formula, None, row(self.lesson_button, None)
         entry.setLayout(column(*words, spacing=12, margins=20))
         for card in (index, entry):
             card.setProperty("kind", "card")
         magnify(entry, 1.15)
-        self.setLayout(column(self.message, row(index, entry), margins=GRID))
+        self.setLayout(column(self.message, row(index, (entry, 1)), margins=GRID))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(760, 440)
         self.search.textChanged.connect(self._filter)
         self.list.currentItemChanged.connect(self._show_item)
         self.meaning.linkActivated.connect(self.show_term)
         self.finished.connect(lambda: self.jobs.close())
         self._list_terms(Library(copies=False))  # until the teacher's have been read
+        self.resize(self.list.maximumWidth() + _BESIDE_LIST, 440)
         self.jobs.call("texts", Library.read_whole, self._use_copies, self._fail)
 
     def show_term(self, key: str) -> None:
@@ -91,6 +91,10 @@ class Glossary(QDialog):
             self._items[key] = QListWidgetItem(term.name, self.list)
             self._items[key].setData(_KEY, key)
             self._items[key].setSizeHint(QSize(0, 27))
+        longest = max(
+            self.list.fontMetrics().horizontalAdvance(t.name) for t in self.terms.values()
+        )
+        self.list.setFixedWidth(min(longest + _AROUND_NAME, _WIDEST_LIST))
 
     def _show_item(self, item: QListWidgetItem | None) -> None:
         if item is None:

@@ -1,6 +1,7 @@
 """From a lesson's step to the tab where the same can be done, with its hint and a way back."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from xai_desktop.ui.custom_input.offer import CustomInputOffer
@@ -29,6 +30,7 @@ class TryItYourself:
         self._workspace, self._offer, self._message = workspace, offer, message
         self._show_view = show_view
         self._invitation: Invitation | None = None
+        self._hint = ""  # the last one shown
         offer.placed.connect(self._show_hint)
         offer.cancelled.connect(self._forget)
         workspace.opener.opened.connect(self._follow_pairing)
@@ -46,20 +48,20 @@ class TryItYourself:
         else:
             self._workspace.opener.open_source(_TABLE_EXAMPLE)
 
+    def follow_view(self, name: str) -> None:
+        """Back in the lessons by any way, the hint has done its work."""
+        if name == "lessons" and self._hint and self._message.text() == self._hint:
+            self._message.clear()
+
     def _follow_pairing(self) -> None:
         if (pairing := self._workspace.pairing) and pairing.kind == "table":
             self._show_hint()
 
     def _show_hint(self) -> None:
         if invitation := self._invitation:
-            self._message.show_message(
-                invitation.hint, "info", [(invitation.way_back, self._go_back)]
-            )
+            self._hint, go_back = invitation.hint, partial(self._show_view, "lessons")
+            self._message.show_message(self._hint, "info", [(invitation.way_back, go_back)])
         self._forget()
 
     def _forget(self) -> None:
         self._invitation = None
-
-    def _go_back(self) -> None:
-        self._message.clear()
-        self._show_view("lessons")

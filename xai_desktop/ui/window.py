@@ -150,6 +150,7 @@ class Window(QMainWindow):
 
     def stop(self) -> None:
         self.workspace.saver.jobs.cancel("read")
+        self.opening.jobs.cancel("lessons")
         if self.workspace.branch.status:
             self.workspace.branch.stop()
         elif self.workspace.opener.status:
@@ -267,7 +268,8 @@ class Window(QMainWindow):
         workspace.reopened.connect(self._show_reopened)
         workspace.opener.status_changed.connect(self._show_status)
         workspace.branch.status_changed.connect(self._show_status)
-        workspace.saver.jobs.busy_changed.connect(self._show_status)
+        for jobs in (workspace.saver.jobs, self.opening.jobs):
+            jobs.busy_changed.connect(self._show_status)
         workspace.branch.changed.connect(self._follow_package)
         workspace.replaced.connect(self._ask_about_signer)
         self.package_note.signer_unknown.connect(self._ask_about_signer)
@@ -275,6 +277,7 @@ class Window(QMainWindow):
         self.preferences.recent_changed.connect(self._list_recent)
         listen(self, help_wanted, self._open_glossary)
         self.tabs.currentChanged.connect(self._show_page)
+        self.tabs.currentChanged.connect(lambda at: self._try_it.follow_view(TABS[at].name))
         self.menus.view_wanted.connect(self.show_view)
         self.language.restart_wanted.connect(self.restart)
         self.saving.told.connect(self.tell)
@@ -319,9 +322,17 @@ class Window(QMainWindow):
             self.signer_page.setFocus()
 
     def _open_for_class(self, files: list[str]) -> None:
-        self.show_view("lessons")
-        lessons = cast("LessonsView", self.view("lessons"))
-        lessons.open_files(files, self.workspace.opener.take_trust())
+        trust = self.workspace.opener.take_trust()
+
+        def show(_: object = None) -> None:
+            self.show_view("lessons")
+            cast("LessonsView", self.view("lessons")).open_files(files, trust)
+
+        if self.built("lessons"):
+            show()
+        else:  # after a double click, loading the tab's libraries here would freeze the window
+            load = partial(resolve_name, _entry("lessons").home)
+            self.opening.jobs.call("lessons", load, show, self.opening.report)
 
     def _show_pin(self, name: str, pin: "Pinned") -> None:
         self.show_view(name)
@@ -412,7 +423,8 @@ class Window(QMainWindow):
         self.menus.undo_in(view.undoable if view else self.workspace)
         self.saving.enable_actions()
         opening = self.workspace.branch.status or self.workspace.opener.status
-        if self.workspace.saver.jobs.running("read"):  # after a double click, that takes a while
+        # After a double click, these take a while.
+        if self.workspace.saver.jobs.running("read") or self.opening.jobs.running("lessons"):
             opening = Status(tr("Opening…"), busy=True)
         self.welcome.drop_zone.show_status(opening)
         foremost = opening or self.saving.printing.status

@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtWidgets import QWidget
 
 from tests.lessons import claims
 from tests.ui import looks
@@ -9,9 +10,11 @@ from xai_desktop.lessons import LESSONS, steps_of
 from xai_desktop.lessons.steps import Lab
 from xai_desktop.lessons.texts import placeholders, user_lessons
 from xai_desktop.lessons.words import spans
+from xai_desktop.ui.app import application
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.glossary import Glossary
 from xai_desktop.ui.lessons.editors import WordRemover
+from xai_desktop.ui.lessons.panels import FigureStrip
 from xai_desktop.ui.widgets.card import Card
 from xai_desktop.workspace.state import Source
 
@@ -237,6 +240,26 @@ def test_a_link_opens_the_glossary_which_searches_and_leads_to_the_lesson(room):
     assert room.place == ("lime", 0)
 
 
+@pytest.mark.parametrize("language", ["en", "de", "es", "zh"])
+def test_the_glossary_lists_its_terms_uncut(qtbot, language):
+    application(language)
+    qtbot.addWidget(parent := QWidget())
+    (glossary := Glossary(parent)).show()
+    room, metrics = glossary.list.viewport().width() - 24, glossary.list.fontMetrics()
+    names = [term.name for term in glossary.terms.values()]
+    glossary.close()
+    assert [name for name in names if metrics.horizontalAdvance(name) > room] == []
+
+
+def test_the_figures_show_their_focus(room):
+    room.open("lime", 2)
+    (strip,) = room.page.findChildren(FigureStrip)
+    top = strip.width() // 2, 0
+    before = strip.grab().toImage().pixelColor(*top)
+    strip.setFocus(Qt.FocusReason.TabFocusReason)
+    assert strip.grab().toImage().pixelColor(*top) != before
+
+
 def test_every_pane_s_question_mark_opens_its_own_term(app):
     app.open()
     found = {}
@@ -268,6 +291,10 @@ def test_trying_it_with_nothing_open_opens_the_loans(room):
     room.app.until(lambda: room.app.workspace.pairing)
     assert room.app.workspace.pairing.source.example == "loans"
     assert room.app.opening.message.text() == plain(room.page.guide.yours)
+    room.window.show_view("overview")
+    assert room.app.opening.message.isVisible()
+    room.window.show_view("lessons")
+    assert not room.app.opening.message.isVisible()
 
 
 def test_a_hint_about_rows_is_not_given_over_a_ready_made_sentence_model(room):

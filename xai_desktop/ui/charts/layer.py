@@ -11,7 +11,7 @@ from xai_desktop.ui.theme import translucent
 
 
 class CanvasItem(pg.GraphicsObject):
-    """The scene's item that shows a canvas, over the marks of hover and focus."""
+    """The scene's item that shows a canvas, with the marks of hover and focus."""
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__()
@@ -35,13 +35,18 @@ class CanvasItem(pg.GraphicsObject):
         if not self.plain:
             self._paint_attention(painter)
         self.canvas.paint(painter)
+        if self.focused and not self.plain:  # last, since a chart may fill all its room
+            self._paint_focus(painter)
+
+    def _paint_focus(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QColor(self.canvas.colours.accent_text))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRoundedRect(self._bounds.adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
 
     def _paint_attention(self, painter: QPainter) -> None:
         accent = self.canvas.colours.accent_text
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if self.focused:
-            painter.setPen(QColor(accent))
-            painter.drawRoundedRect(self._bounds.adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(translucent(accent, 0.12))
         for spot in self.canvas.spots:

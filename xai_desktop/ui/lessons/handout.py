@@ -9,6 +9,7 @@ from xai_desktop.lessons.formulas import typeset
 from xai_desktop.lessons.scenes import Scene
 from xai_desktop.lessons.steps import ChoiceControl, Lab, Slider, Step, Values
 from xai_desktop.lessons.texts import LessonText, StepText, Term, linked_terms, rich
+from xai_desktop.messages import tr
 from xai_desktop.ui.documents.markup import STYLE
 from xai_desktop.ui.documents.pages import Pages, usual_paper
 from xai_desktop.ui.glossary import in_order
@@ -80,7 +81,7 @@ def _settings(step: Step, values: Values, labels: Mapping[str, str]) -> Iterator
 def handout(lesson: LessonText, worked: Sequence[Worked], seed: int) -> Pages:
     """For the students. Of `lesson`, only the title and the labels are read."""
     words = {key: html.escape(label) for key, label in lesson.labels.items()}
-    aside = f"{words['student']}: {_BLANK * 3} &nbsp; {words['seed']} {seed}"
+    aside = f"{_named(words['student'], _BLANK * 3)} &nbsp; {words['seed']} {seed}"
     parts = [f'<h1>{html.escape(lesson.title)}</h1><p class="aside">{aside}</p>']
     for number, page in enumerate(worked, 1):
         text, (scene, settings) = page.text, page.start
@@ -154,8 +155,13 @@ def _readings(moment: Moment, labels: Mapping[str, str]) -> list[tuple[str, str]
     return [(each.name, each.value) for each in figures if each.name not in controls]
 
 
+def _named(name: str, value: str) -> str:
+    """With the language's own colon, at which no line breaks."""
+    return tr("{label}: {value}", label=name, value=value).replace(f" {value}", f"&nbsp;{value}")
+
+
 def _listed(pairs: Iterable[tuple[str, str]]) -> str:
-    items = [f"{html.escape(name)}:&nbsp;<b>{html.escape(value)}</b>" for name, value in pairs]
+    items = [_named(html.escape(name), f"<b>{html.escape(value)}</b>") for name, value in pairs]
     return f'<p class="aside">{" · ".join(items)}</p>' if items else ""
 
 

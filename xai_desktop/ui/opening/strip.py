@@ -109,7 +109,7 @@ class OpeningStrip(QWidget):
             self.questions.preview(base.without_data().changed(example=None, data=file))
 
     def open_files(self, files: Sequence[str], add: bool = False) -> None:
-        self.jobs.cancel("note")
+        self.jobs.cancel("note", "lessons")
         saved = next((each for each in files if is_saved_work(each) or is_package(each)), None)
         if saved and (files[1:] or add):
             text = tr(
@@ -169,7 +169,7 @@ class OpeningStrip(QWidget):
             self._opener.open_files([path])
 
     def _clear(self) -> None:
-        self.jobs.cancel("note")
+        self.jobs.cancel("note", "lessons")
         self.questions.clear()
         self.offers.clear()
 

@@ -59,8 +59,10 @@ class Room(QObject):
         self._progress: dict[tuple[str, str], Progress] = defaultdict(Progress)
         self._waiting: list[Path] = []  # answers that came before their lesson
         self._warned = False
+        self._flaw = ""  # the last that was pointed out in the draft
         self._given_out: set[str] = set()  # the editions that were opened, or had answers counted
         listen(self, teaching.failed, self._fail)
+        listen(self, teaching.changed, self._drop_mended_flaw)
         listen(self, teaching.told, message.show_message)
 
     @property
@@ -343,10 +345,17 @@ class Room(QObject):
         at, flaw = next(lesson.flaws(), (None, None))
         if flaw is None or (at is None and lesson.steps and not titled):
             return lesson
-        self._message.show_message(flaw.text, "warning")
+        self._flaw = flaw.text
+        self._message.show_message(self._flaw, "warning")
         if isinstance(self.page, Composer):
             self.page.point_at(at)
         return None
+
+    def _drop_mended_flaw(self) -> None:
+        if (draft := self.teaching.draft) and self._flaw and self._message.text() == self._flaw:
+            left = (flaw.text for _, flaw in draft.lesson.flaws())
+            if self._flaw not in left:
+                self._message.clear()
 
     def _warn_of_overwriting(self, path: Path) -> None:
         def overwrite() -> None:
