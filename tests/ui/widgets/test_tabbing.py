@@ -30,3 +30,15 @@ def test_enter_presses_a_tile(app):
     tile.setFocus()
     app.press(Qt.Key.Key_Return)
     assert pressed == [True]
+
+
+def test_enter_alone_presses_the_button_that_has_the_focus(app):
+    pressed, button = [], app.window.welcome.drop_zone.folder_button
+    button.clicked.disconnect()
+    button.clicked.connect(lambda: pressed.append(True))
+    button.setFocus()
+    app.press(Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier)
+    assert not pressed
+    app.press(Qt.Key.Key_Return)
+    app.press(Qt.Key.Key_Enter, Qt.KeyboardModifier.KeypadModifier)
+    assert len(pressed) == 2

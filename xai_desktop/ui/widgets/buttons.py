@@ -4,31 +4,63 @@ from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QFrame, QMenu, QPushButton, QSizePolicy, QToolButton
+from PySide6.QtGui import QIcon, QKeyEvent
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QDialog,
+    QFrame,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+)
 
-from xai_desktop.ui.theme import font, icon
+from xai_desktop.ui.theme import font, icon, restyle
 from xai_desktop.ui.widgets.layout import discard, row
 from xai_desktop.ui.widgets.text import no_mnemonic, tooltip
+
+ButtonKind = Literal["normal", "primary", "quiet"]
+
+
+class _Button(QPushButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Qt lets Enter press a button only in a dialog, where each says whether it may."""
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        is_alone = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        if not (is_enter and is_alone) or isinstance(self.window(), QDialog):
+            super().keyPressEvent(event)
+        elif not event.isAutoRepeat():  # a key that is held would press the next one too
+            self.click()
 
 
 def button(
     text: str,
     on_click: Callable[[], object] | None = None,
     *,
-    kind: Literal["normal", "primary", "quiet"] = "normal",
+    kind: ButtonKind = "normal",
     icon_name: str = "",
 ) -> QPushButton:
-    made = QPushButton(no_mnemonic(text))
+    made = _Button(no_mnemonic(text))
     made.setProperty("kind", kind)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if kind == "quiet":
         made.setFont(font("small"))
     if icon_name:
-        plain = icon(icon_name, "accent" if kind == "quiet" else "muted")
-        made.setIcon(icon(icon_name, "on_accent") if kind == "primary" else plain)
+        made.setIcon(_icon_for(kind, icon_name))
     if on_click:
         made.clicked.connect(on_click)
     return made
+
+
+def change_kind(made: QPushButton, kind: ButtonKind, icon_name: str) -> None:
+    restyle(made, kind=kind)
+    made.setIcon(_icon_for(kind, icon_name))
+
+
+def _icon_for(kind: ButtonKind, name: str) -> QIcon:
+    if kind == "primary":
+        return icon(name, "on_accent")
+    return icon(name, "accent" if kind == "quiet" else "muted")
 
 
 class IconButton(QToolButton):
