@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLabel, QLineEdit
 
+from tests.languages import install
 from tests.lending import bank, desk
 from tests.lending.desk import HEADER, LINE, ONE
 from tests.ui.customer.officer import with_policy
@@ -164,3 +165,37 @@ def test_a_question_is_answered_from_the_keyboard(app):
     app.until(lambda: view.lending.work or view.lending.problem)
     assert not view.lending.problem
     assert view.lending.work.applicant.inputs["late"] == -3
+
+
+def test_forms_use_the_policys_translations_and_files_its_own_labels(form, qtbot):
+    install("es", {})
+    words = '"Loan amount" = "Importe", years = "años", Renting = "Alquiler"'
+    decider = desk.decider(f"letter.phrases.es = {{ {words} }}\n")
+    page = form(decider=decider, loan="12.500", years="3 años")
+    page.inputs["home"].setCurrentText("Alquiler")
+    shown = [label.text() for label in page.findChildren(QLabel)]
+    assert {"Importe ($)", "Years (años)"} <= set(shown)
+    page.submit.click()
+    inputs = page.got[0].inputs
+    assert (inputs["loan"], inputs["years"], inputs["home"]) == (12_500, 3, "rent")
+    qtbot.addWidget(taking := ImportPage(decider))
+    taking.open_text(f"{HEADER.replace('loan', 'Loan amount')}\n{LINE}")
+    qtbot.waitUntil(taking.take.isEnabled)
+    assert taking.table.model().headerData(1, Qt.Orientation.Horizontal) == "Importe"
+
+
+def test_the_encoding_that_a_notice_asks_about_can_be_chosen(qtbot, tmp_path, no_leaked_workers):
+    path, name = tmp_path / "day.csv", "Íñigo Ibáñez"
+    path.write_text(f"Name,{HEADER}\n{name},{LINE}\n", encoding="cp1252")
+    qtbot.addWidget(page := ImportPage(desk.decider('name_column = "Name"\n')))
+    page.open_file(path)
+    qtbot.waitUntil(page.take.isEnabled)
+    for codec in ("cp1251", "cp1252"):
+        assert page.encoding.isVisibleTo(page)
+        page.encoding.setCurrentIndex(page.encoding.findData(codec))
+        page.encoding.activated.emit(page.encoding.currentIndex())
+        qtbot.waitUntil(page.take.isEnabled)
+        assert page.found.at(0).name == name.encode("cp1252").decode(codec)
+    page.open_text(f"Name,{HEADER}\n{name},{LINE}")
+    qtbot.waitUntil(page.take.isEnabled)
+    assert not page.encoding.isVisibleTo(page)

@@ -121,3 +121,12 @@ def test_a_package_locks_the_template_and_the_lender(app, tmp_path):
     assert view.letter_page.message.buttons == []
     assert not view.letter_page.template.isVisible()
     assert not view.letter_page.edit_template.isVisible()
+
+
+def test_the_button_that_stands_out_is_the_next_step(app, view):
+    page = view.letter_page
+    app.type(page.fields["reviewer"], "Officer 1")
+    assert [each.property("kind") for each in (page.sign, page.print)] == ["primary", "normal"]
+    app.click(page.sign)
+    settle(app, view)
+    assert [each.property("kind") for each in (page.sign, page.print)] == ["normal", "primary"]

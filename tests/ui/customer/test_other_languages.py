@@ -59,7 +59,7 @@ def test_what_a_form_shows_reads_back_as_it_was(language):
     assert stored(spelled(["1.125", 2000], "amounts"), "amounts") == [1.125, 2000]
 
 
-def test_the_forms_write_a_policy_with_nothing_of_the_windows_language(german):
+def test_the_forms_write_a_policy_with_no_word_or_number_of_the_windows_language(german):
     page = open_tab(german).form
     forms = page.forms
     german.type(forms.decision.inputs["cutoff"], "42,125 %")
@@ -84,8 +84,12 @@ def test_the_forms_write_a_policy_with_nothing_of_the_windows_language(german):
         "adverse_class": "bad",
         "features": {"amount": {"change": "down", "step": 1000}},
         "groups": {"Group 1": {"columns": ["income", "ratio"]}},
+        "format": 2,
+        "letter": {"language": "de"},
         "denials": [{"among": [20_000], "column": "income", "reason": "No"}],
     }
+    german.press(Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier)
+    assert german.window.view("customer").lending.policy.cutoff == 0.42125
 
 
 def test_an_application_is_typed_and_shown_in_german_and_kept_as_ever(german):

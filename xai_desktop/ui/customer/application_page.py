@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from xai_desktop.lending import details
 from xai_desktop.lending.amount_rule import AmountRule
@@ -16,7 +16,7 @@ from xai_desktop.lending.applicants import Applicant, new_reference
 from xai_desktop.lending.decider import Decider
 from xai_desktop.lending.details import DETAIL
 from xai_desktop.lending.input_rule import CategoryRule, InputRule
-from xai_desktop.lending.inputs import input_rules
+from xai_desktop.lending.inputs import screen_rules
 from xai_desktop.lending.read_value import INVALID, ReadValue
 from xai_desktop.messages import Message, Phrase, joined, tr
 from xai_desktop.ui.customer.entry_fields import EntryField, centred, choice_field
@@ -44,7 +44,7 @@ class ApplicationPage(QWidget):
     ) -> None:
         super().__init__()
         self._start, self._is_taken, self._policy = start, is_taken, decider.policy
-        self._rules = input_rules(decider)
+        self._rules = screen_rules(decider)
         self._was_at_fault = False
         self._inputs = {name: _input_field(rule) for name, rule in self._rules.items()}
         self._details = self._detail_fields()
@@ -89,13 +89,11 @@ class ApplicationPage(QWidget):
             super().keyPressEvent(event)
         elif event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             self._submit()
-        elif isinstance(pressed := self.focusWidget(), QPushButton):
-            pressed.click()
         else:
             # Past the buttons, so that a quick Enter never confirms a value or cancels the form.
             shown = [each.editor for each in self.fields.values() if each.isVisible()]
             stops: list[QWidget] = [*(each for each in shown if each.isEnabled()), self.submit]
-            following = dict(pairwise(stops)).get(pressed, self.submit)
+            following = dict(pairwise(stops)).get(self.focusWidget(), self.submit)
             following.setFocus(Qt.FocusReason.TabFocusReason)
             self._scroll.ensureWidgetVisible(following)
 

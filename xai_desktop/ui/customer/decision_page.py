@@ -26,7 +26,7 @@ from xai_desktop.ui.customer.parts import (
     words,
 )
 from xai_desktop.ui.customer.what_if import WhatIf
-from xai_desktop.ui.theme import GRID, Tone
+from xai_desktop.ui.theme import GRID, Tone, restyle
 from xai_desktop.ui.widgets import InlineMessage, Label, NoticeList, button, column, isolate, row
 from xai_desktop.ui.widgets.frames import holder
 from xai_desktop.ui.widgets.layout import Item, discard
@@ -79,6 +79,7 @@ class DecisionPage(QWidget):
         if old := self._scroll.takeWidget():
             old.deleteLater()
         self.alarm.clear()
+        restyle(self._scroll, kind="" if presenting else "list")  # no focus ring for the customer
         if not (work := self._lending.work):
             return
         theirs = self.audience.language(work)  # also at the desk, so that it is read in time

@@ -13,10 +13,11 @@ from PySide6.QtWidgets import QFileDialog, QStackedWidget, QTableView, QWidget
 
 from xai_desktop.faults import problem
 from xai_desktop.files.tables import AmbiguousTableError, ImportOptions
+from xai_desktop.files.tables.delimited import ENCODINGS
 from xai_desktop.lending.decider import Decider
 from xai_desktop.lending.details import DETAIL
 from xai_desktop.lending.headings import needed_details
-from xai_desktop.lending.inputs import input_rules
+from xai_desktop.lending.inputs import input_rules, screen_rules
 from xai_desktop.lending.intake import DayFile, pasted_applications, read_applications
 from xai_desktop.lending.read_value import Unread
 from xai_desktop.messages import Phrase, joined, tr
@@ -26,6 +27,7 @@ from xai_desktop.ui.customer.parts import outcome_names, panel, words
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.theme import theme
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row, tooltip
+from xai_desktop.ui.widgets.chooser import chooser, offer_choices
 from xai_desktop.ui.widgets.file_filters import open_filters
 from xai_desktop.ui.widgets.frames import framed
 from xai_desktop.ui.widgets.messages import Sign
@@ -70,6 +72,11 @@ class ImportPage(QWidget):
         self.take = button(tr("Take the applications"), self._take, kind="primary")
         self.summary = Label("", "heading", elide=True)
         self.message, self.notices = InlineMessage(), words("", 1, "small", "muted")
+        self.encoding = chooser(name := tr("Encoding", context="of a text file"))
+        titles = ((codec, title.text) for codec, title in ENCODINGS.items())
+        offer_choices(self.encoding, [(None, name), *titles], None)
+        self.encoding.activated.connect(self._take_encoding)
+        self._read_with: Callable[..., object] = lambda **_: None
         self.table = QTableView(showGrid=False, wordWrap=False)
         self.table.setTabKeyNavigation(False)
         self.table.setAccessibleName(tr("The applications, as they were read"))
@@ -82,20 +89,23 @@ class ImportPage(QWidget):
         self._body.addWidget(self._invitation())
         self._body.addWidget(self.table)
         head = row((words(tr("Import applications"), 1.2, "title"), 1), self.paste, self.choose)
-        foot = row(None, self.cancel, self.take)
+        foot = row(self.encoding, None, self.cancel, self.take)
         parts = (head, self.summary, self.message, (self._body, 1), self.notices, foot)
         self.setLayout(centred(panel(*parts)))
         pasting = QShortcut(QKeySequence.StandardKey.Paste, self, self._paste)
         pasting.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         self._clear("")
+        self._forget_encoding()
         self.setFocusProxy(self.choose)
 
     def open_file(self, path: str | os.PathLike[str]) -> None:
         self.source = Path(path).name
+        self._forget_encoding()
         self._read(partial(read_applications, path, self._decider), ImportOptions())
 
     def open_text(self, text: str) -> None:
         self.source = tr("Pasted rows")
+        self._forget_encoding()
         self._read(partial(pasted_applications, text, self._decider), ImportOptions())
 
     def _invitation(self) -> QWidget:
@@ -123,8 +133,15 @@ class ImportPage(QWidget):
 
     def _read(self, read: Callable[[ImportOptions], DayFile], options: ImportOptions) -> None:
         self._clear(tr("Reading {source}…", source=self.source))
-        failed = partial(self._failed, read, options)
-        self.jobs.call(_JOB, partial(read, options), self._show, failed, lane=DISK)
+        self._read_with = lambda **changes: self._read(read, replace(options, **changes))
+        self.jobs.call(_JOB, partial(read, options), self._show, self._failed, lane=DISK)
+
+    def _take_encoding(self) -> None:
+        self._read_with(encoding=self.encoding.currentData())
+
+    def _forget_encoding(self) -> None:
+        self.encoding.setCurrentIndex(0)
+        self.encoding.hide()
 
     def _clear(self, summary: str) -> None:
         self.found = None
@@ -135,15 +152,13 @@ class ImportPage(QWidget):
         self.take.setEnabled(False)
         self._body.setCurrentIndex(0)
 
-    def _failed(
-        self, read: Callable[[ImportOptions], DayFile], options: ImportOptions, error: BaseException
-    ) -> None:
+    def _failed(self, error: BaseException) -> None:
         self._clear(self.source)
         if not isinstance(error, AmbiguousTableError):
             self.message.show_message(problem(error), "error")
             return
         answers = [
-            (answer, partial(self._read, read, replace(options, **{error.option: value})))
+            (answer, partial(self._read_with, **{error.option: value}))
             for answer, value in error.choices.items()
         ]
         self.message.show_message(error.question, "warning", answers[:_MOST_ANSWERS])
@@ -158,6 +173,8 @@ class ImportPage(QWidget):
             warnings.append(Phrase(_REPLACES, count=self._replaces).text)
         if warnings:
             self.message.show_message("\n".join(warnings), "warning")
+        if any(notice.code == "encoding" for notice in found.notices):
+            self.encoding.show()
         said = [notice.text for notice in found.notices]
         if len(found) > _MOST_SHOWN:
             said.append(tr("The preview shows {most:,} of them.", most=_MOST_SHOWN))
@@ -172,7 +189,8 @@ class ImportPage(QWidget):
             self.table.setColumnWidth(at, min(self.table.columnWidth(at) + 8, _WIDEST_COLUMN))
         self._body.setCurrentIndex(1)
         self.take.setEnabled(True)
-        self.take.setFocus()
+        if not self.encoding.hasFocus():
+            self.take.setFocus()
 
     def _take(self) -> None:
         self.imported.emit(self.found)
@@ -183,7 +201,7 @@ class _ApplicationRows(QAbstractTableModel):
 
     def __init__(self, found: DayFile, decider: Decider, parent: QWidget) -> None:
         super().__init__(parent)
-        self._found, self._rules = found, input_rules(decider)
+        self._found, self._rules = found, screen_rules(decider)
         rows = [*found.troubled[:_MOST_SHOWN], *range(min(len(found), _MOST_SHOWN))]
         self._rows = list(dict.fromkeys(rows))[:_MOST_SHOWN]
         self._details = [each for each in _DETAILS if each in ("reference", *found.details)]

@@ -26,6 +26,7 @@ from xai_desktop.ui.customer.template_editor import TemplateEditor
 from xai_desktop.ui.documents.letter import copies_of, font_warning, letter_steps
 from xai_desktop.ui.documents.pages import paint_steps
 from xai_desktop.ui.widgets import Badge, InlineMessage, button, column, row
+from xai_desktop.ui.widgets.buttons import change_kind
 from xai_desktop.ui.widgets.frames import scrolled
 from xai_desktop.ui.widgets.save_dialog import ask_where, write_for
 from xai_desktop.workspace.lending import LendingSession
@@ -46,7 +47,7 @@ class LetterPage(QWidget):
         self.caution, self.due = InlineMessage(), Badge()
         self.sign = button(tr("Sign off"), self._sign, icon_name="pen-nib")
         self.save = button(tr("Save PDF…"), self._save)
-        self.print = button(tr("Print…"), self._print, kind="primary", icon_name="printer")
+        self.print = button(tr("Print…"), self._print, icon_name="printer")
         self.editor = TemplateEditor(lending)
         self._title = words("", 1, "title")
         self._counsel = words(tr(_COUNSEL), 1, "caption", "faint")
@@ -108,6 +109,9 @@ class LetterPage(QWidget):
         said = joined(*cautions, *letter.remarks).text if letter else ""
         keep_saying(self.caution, said, "warning" if cautions else "info")
         self.sign.setEnabled(bool(letter and letter.is_draft and not letter.lacking))
+        is_to_sign = bool(letter and letter.is_draft and not self._lending.is_record)
+        change_kind(self.sign, "primary" if is_to_sign else "normal", "pen-nib")
+        change_kind(self.print, "normal" if is_to_sign else "primary", "printer")
         self.save.setEnabled(bool(letter))
         self.print.setEnabled(bool(letter))
         self._say_when_due(work)

@@ -9,17 +9,20 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QTabBar, QWidget
 from shiboken6 import isValid
 
+from xai_desktop.catalogue import current_language
 from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
 from xai_desktop.files.keys import read_text
 from xai_desktop.lending.applicants import detail_columns
 from xai_desktop.lending.comparison_file import FrozenGroup, read_group
+from xai_desktop.lending.passages import SOURCE, shipped_languages
 from xai_desktop.lending.policy import NEW_POLICY, Policy, parse_policy, toml_text
 from xai_desktop.lending.policy_text import needs_version, with_key
 from xai_desktop.lending.proofing.tally import Wording
 from xai_desktop.lending.templates import TemplateShelf
 from xai_desktop.lending.terms import Terms, adverse_index
 from xai_desktop.messages import Message, Phrase, joined, tr
+from xai_desktop.notation import language_of
 from xai_desktop.tasks import Task
 from xai_desktop.ui.customer import policy_forms
 from xai_desktop.ui.customer.forms import Table, source_box
@@ -27,6 +30,7 @@ from xai_desktop.ui.customer.parts import keep_saying, panel, words
 from xai_desktop.ui.customer.policy_forms import PolicyForms
 from xai_desktop.ui.customer.policy_notes import VersionAsk
 from xai_desktop.ui.customer.policy_words import in_form_words
+from xai_desktop.ui.customer.toolbar import explain
 from xai_desktop.ui.jobs import jobs_of, listen
 from xai_desktop.ui.widgets import InlineMessage, button, column, row
 from xai_desktop.ui.widgets.messages import Action, Level
@@ -76,6 +80,7 @@ class PolicyPage(QWidget):
         self.save = button(tr("Save as…"), self._save)
         self.cancel = button(tr("Cancel"), self.finished.emit)
         self.use = button(tr("Use this policy"), self._use, kind="primary")
+        explain(self.use, "Ctrl+Return", self.use.text())
         self.cancel.setEnabled(lending.policy is not None)
         heading = words(tr("Lending policy"), 1, "title")
         heading.setWordWrap(False)
@@ -93,7 +98,7 @@ class PolicyPage(QWidget):
         if kept:
             self._show_file(self._policy_file.path, kept.text, kept.file_text)
         else:
-            self._build(dict(NEW_POLICY))
+            self._build(_new_policy(self._templates))
             self._edited()
             self._show_sheet()
             if lending.problem:
@@ -301,6 +306,14 @@ class PolicyPage(QWidget):
             text = self._answered_text()
             self._lending.use_policy(parse_policy(text, self._file), text, self._file, self._saved)
             self.finished.emit()
+
+
+def _new_policy(templates: TemplateShelf) -> Table:
+    """Its letters are in the window's language, if that has any."""
+    tag, new = current_language().tag, dict[str, object](NEW_POLICY)
+    if language_of(tag) in set(shipped_languages(templates.shipped)) - {SOURCE}:
+        new["letter"] = {"language": tag.replace("_", "-")}
+    return new
 
 
 def _pruned(table: Table) -> Table:
