@@ -179,3 +179,16 @@ def test_models_of_hmeq_add_up(kind):
     readable = np.abs(logit(wanted)) < 6  # beyond that, a float32 probability has few digits
     assert by_hand(display, data)[readable] == pytest.approx(scaled(wanted)[readable], abs=5e-3)
     assert display.json["scorecard"]["largest_error"] < 1e-3
+
+
+def test_values_with_the_fewest_points_have_exactly_none():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"kind": rng.choice(list("abcd"), 400), "age": rng.normal(size=400)})
+
+    def model(rows):
+        ties = rows["kind"].map({"a": 0.1 + 0.2, "b": 0.3, "c": -0.7, "d": 0.7 - 0.4}).astype(float)
+        return (ties + rows["age"]).to_numpy() * -1
+
+    lines = shown("points", of_model(model, table)).json["scorecard"]["lines"]
+    points = {each["value"]: each["points"] for each in lines if each["input"] == "kind"}
+    assert [points[level] for level in "abd"] == [0, 0, 0]

@@ -54,6 +54,9 @@ class PointScale(NamedTuple):
         return cls(choices.points - factor * log(choices.odds), -factor)
 
 
+_DUST = 1e-12  # what rounding leaves between two values that have the same points
+
+
 def _steps(inquiry: Inquiry) -> Iterator[Display | None]:
     cohort = inquiry.cohort
     if (classes := len(cohort.model.classes or ())) > 2:
@@ -107,7 +110,8 @@ def _display(found: PointsTable, choices: Choices) -> Work[Display]:
         whole += np.round(scale.factor * part.of(cells) - zero)
         all_steps &= part.term.form in ("steps", "values")
         curves += [part.column.name] * (part.term.form == "curve")
-        lines = _lines(sample, part, cells, terms - zero, scale)
+        points = np.where(np.abs(terms - zero) <= _DUST * np.nanmax(np.abs(terms)), 0, terms - zero)
+        lines = _lines(sample, part, cells, points, scale)
         blocks.append((np.nanmax(terms) - np.nanmin(terms), lines))
         yield None
     lines = [TableRow((Phrase("Base points"), Phrase("every row"), base, len(sample), None))]
