@@ -39,8 +39,8 @@ def test_saved_work_is_in_the_menu_of_the_next_start_until_the_list_is_cleared(s
     assert stored.recent == stored.recent_work == []
 
 
-def test_the_first_screen_never_names_a_file_with_a_decision(tmp_path):
-    preferences = Workspace().preferences
+def test_the_first_screen_never_names_a_file_with_a_decision(start, tmp_path):
+    preferences = start().window.preferences
     preferences.remember_work(tmp_path / "study.xai", has_decision=False)
     preferences.remember_work(tmp_path / "customer.xai", has_decision=True)
     assert preferences.last_project == tmp_path / "study.xai"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QMenu, QStackedWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedWidget
 
 from xai_desktop.errors import XaiError
 from xai_desktop.lessons.texts import Library
@@ -108,9 +108,11 @@ class ReportView(View):
         for opener, menu in ((self.add, adding), (self.renew, menus.renew)):
             opener.setProperty("opens_menu", True)
             opener.setMenu(menu)
-        self.contents.setFixedWidth(_OUTLINE_WIDTH)
-        side = column(row(self.add, self.renew, None, self.export, spacing=2), (self.contents, 1))
-        self._filled = holder(row(holder(side), (self.page, 1), spacing=2 * GRID))
+        tools = row(self.add, self.renew, None, self.export, spacing=2)
+        side = holder(column(tools, (self.contents, 1)))
+        self.contents.setMinimumWidth(_OUTLINE_WIDTH)
+        self.contents.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._filled = holder(row(side, (self.page, 1), spacing=2 * GRID))
         self._stack.addWidget(self.empty)
         self._stack.addWidget(self._filled)
         self.setLayout(column(self.news, (self._stack, 1), margins=(GRID, 4, GRID, 0)))
