@@ -154,11 +154,33 @@ def test_a_restart_comes_back_to_the_work(start, qtbot, tmp_path, monkeypatch, w
     after = new.workspace
     monkeypatch.setattr(after.kernels, "compile", lambda _: None)
     launch(new, [], None, resumption)
+    assert new.status_line._status.busy
     after.wait(lambda: after.pairing and not after.saver.shown)
     after.saver.follow()
     assert (after.state, after.saver.path) == (before.state, before.saver.path)
     assert after.saver.modified == (work == "unsaved")
     assert (new.tabs.tabText(new.tabs.currentIndex()), new.obstacle.text()) == ("Report°", "")
+
+
+def test_saved_results_are_shown_in_the_language_of_the_next_start(start, tmp_path):
+    old = start()
+    old.opener.open_source(Source(example="iris"))
+    old.settle()
+    old.workspace.saver.save_to(tmp_path / "iris.xai")
+    old.until(lambda: old.workspace.saver.path)
+    labels = [part.label for part in old.view.shap.result.parts]
+    assert any("." in label for label in labels)
+    old.window.close()
+
+    install("de", reworded(lambda text: text))
+    new = start()
+    new.workspace.reopen(tmp_path / "iris.xai")
+    new.until(lambda: new.workspace.pairing and not new.workspace.saver.shown)
+    new.settle()
+    assert [part.label for part in new.view.shap.result.parts] == [
+        label.replace(".", ",") for label in labels
+    ]
+    assert new.workspace.saver.path == tmp_path / "iris.xai"
 
 
 @pytest.mark.parametrize(

@@ -75,9 +75,8 @@ def launch(
         window.view(VIEWS[0].name)
         gc.freeze()  # the libraries' own objects would make every full collection a stall
         workspace.kernels.compile(window.fault_note.report)
-        if resumption and resumption.unsaved:
-            window.unsaved.restore(resumption.unsaved)
-        elif not (workspace.branch.package or workspace.branch.status):
+        is_restored = resumption and resumption.unsaved
+        if not (is_restored or workspace.branch.package or workspace.branch.status):
             window.unsaved.offer()
 
     window.show()
@@ -104,6 +103,8 @@ def _resume(window: Window, resumption: Resumption) -> None:
         if pairing and is_same and 0 < resumption.row < len(pairing.table):
             workspace.apply(ChooseRow(resumption.row))
 
+    if resumption.unsaved:
+        window.unsaved.restore(resumption.unsaved)
     if resumption.saved:
         workspace.reopen(Path(resumption.saved))
     elif resumption.source:

@@ -74,6 +74,7 @@ class LanguageNote(InlineMessage):
             self.show_message(text, "info", actions)
             for widget in (self._label, *self.buttons):
                 widget.setFont(font())
+        self.buttons[0].setFocus()
 
     def _add(self) -> None:
         self._jobs.call("template", write_template, self._show_template, self._fail)

@@ -44,6 +44,7 @@ ADDED = {
     "outline",
     "whole_preparation",
     "drawn_from",
+    "language",
 }
 
 

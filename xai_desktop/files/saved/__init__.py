@@ -117,6 +117,7 @@ class SavedCase:
     fingerprint: tuple[tuple[float, ...], ...] = ()  # the model's scores for some fixed inputs
     reference_sha256: str | None = None
     decision: Annotated[DecisionSettings | None, Stored.OPTIONAL] = None
+    language: Annotated[str, Stored.OPTIONAL] = "en"  # of its results' labels
     # These have members of their own.
     results: Annotated[Mapping[str, Result], Stored.NEVER] = field(default_factory=dict)
     reference: Annotated[SavedReference | None, Stored.NEVER] = None

@@ -339,7 +339,8 @@ class ExplainView(View):
     def _without_model_notices(self, result: Result) -> Result:
         """The model pane shows those once; here they would hide the method's own."""
         shown = self.workspace.pairing.notices if self.workspace.pairing else ()
-        kept = (each for each in result.notices if each not in shown or each.code == DOUBTFUL)
+        said = {each.text for each in shown if each.code != DOUBTFUL}  # saved ones differ inside
+        kept = (each for each in result.notices if each.text not in said)
         return replace(result, notices=tuple(kept))
 
     def _failed(self, name: str, text: str) -> None:

@@ -23,13 +23,13 @@ class UnsavedOffer(InlineMessage):
 
     def offer(self, asked: bool = False) -> None:
         self.withdraw()
-        read = partial(self._read, self._show, asked)
+        read = partial(self._read, "offer", self._show, asked)
         self._jobs.call("offer", RecoveryFile.abandoned, read, self._unreadable)
 
     def restore(self, name: str) -> None:
-        """The recovery file of that name, without asking."""
-        read = partial(self._read, self._restore, False)
-        self._jobs.call("offer", partial(RecoveryFile.abandoned, name), read, self._unreadable)
+        """The recovery file of that name, without asking. It is read as saved work is."""
+        read = partial(self._read, "read", self._restore, False)
+        self._jobs.call("read", partial(RecoveryFile.abandoned, name), read, self._unreadable)
 
     def withdraw(self, discard: bool = False) -> None:
         self._jobs.cancel("offer")
@@ -40,7 +40,11 @@ class UnsavedOffer(InlineMessage):
             self._jobs.call(file.name, end, lambda _: None, self._unreadable)
 
     def _read(
-        self, then: "Callable[[ReopenedWork], None]", asked: bool, file: RecoveryFile | None
+        self,
+        job: str,
+        then: "Callable[[ReopenedWork], None]",
+        asked: bool,
+        file: RecoveryFile | None,
     ) -> None:
         def read() -> "ReopenedWork":
             from xai_desktop.workspace.saved.reopening import found_in
@@ -50,7 +54,7 @@ class UnsavedOffer(InlineMessage):
 
         self._offered = file
         if file:
-            self._jobs.call("offer", read, then, self._unreadable)
+            self._jobs.call(job, read, then, self._unreadable)
         elif asked:
             self.show_message(tr("There is no unsaved work."))
 

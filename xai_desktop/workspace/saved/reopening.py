@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from xai_desktop.catalogue import current_language
 from xai_desktop.engine.results import doubt_in
 from xai_desktop.faults import problem
 from xai_desktop.files.models.formats import hub_name
@@ -231,7 +232,13 @@ class Reopening:
         self._workspace.load(replace(document_of(work), states=(state,)), same_work=True)
         # Not those of a policy's cutoff, which holds only once that policy is in use again.
         deciding = self._workspace.deciding(pairing)
-        if unchanged and deciding.decision == (case.decision or pairing.decision):
+        # A label such as "income = 13,140" is another number in another language.
+        is_misread = pairing.by_columns and case.language != current_language().tag
+        if (
+            unchanged
+            and not is_misread
+            and deciding.decision == (case.decision or pairing.decision)
+        ):
             self._explaining().restore(case.results)
         self._saver.go_on(unchanged)
         self._go_on(saved, state)

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from xai_desktop.catalogue import current_language
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.model import Model
 from xai_desktop.errors import XaiError
@@ -97,6 +98,7 @@ def gathered(
         prediction=work.prediction,
         reference_sha256=digest,
         results=work.results,
+        language=current_language().tag,
         decision=None if pairing is pairing.base else pairing.decision,
     )
     return SavedWork(origin=origin, case=case, decision=decision)
