@@ -92,6 +92,13 @@ def test_the_forms_write_a_policy_with_no_word_or_number_of_the_windows_language
     assert german.window.view("customer").lending.policy.cutoff == 0.42125
 
 
+def test_a_new_policy_keeps_the_region_that_decides_how_amounts_are_written(start):
+    install("es", {})
+    use_language(["es_MX"])
+    page = open_tab(start()).form
+    assert tomllib.loads(page.text.toPlainText())["letter"] == {"language": "es-MX"}
+
+
 def test_an_application_is_typed_and_shown_in_german_and_kept_as_ever(german):
     view = with_policy(german, policy=bank.BRANCH)
     find(german, view, WEAK_ID)

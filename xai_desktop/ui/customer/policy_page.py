@@ -15,14 +15,13 @@ from xai_desktop.faults import problem
 from xai_desktop.files.keys import read_text
 from xai_desktop.lending.applicants import detail_columns
 from xai_desktop.lending.comparison_file import FrozenGroup, read_group
-from xai_desktop.lending.passages import SOURCE, shipped_languages
+from xai_desktop.lending.passages import shipped_languages
 from xai_desktop.lending.policy import NEW_POLICY, Policy, parse_policy, toml_text
 from xai_desktop.lending.policy_text import needs_version, with_key
 from xai_desktop.lending.proofing.tally import Wording
 from xai_desktop.lending.templates import TemplateShelf
 from xai_desktop.lending.terms import Terms, adverse_index
 from xai_desktop.messages import Message, Phrase, joined, tr
-from xai_desktop.notation import language_of
 from xai_desktop.tasks import Task
 from xai_desktop.ui.customer import policy_forms
 from xai_desktop.ui.customer.forms import Table, source_box
@@ -309,10 +308,10 @@ class PolicyPage(QWidget):
 
 
 def _new_policy(templates: TemplateShelf) -> Table:
-    """Its letters are in the window's language, if that has any."""
-    tag, new = current_language().tag, dict[str, object](NEW_POLICY)
-    if language_of(tag) in set(shipped_languages(templates.shipped)) - {SOURCE}:
-        new["letter"] = {"language": tag.replace("_", "-")}
+    """Its letters are in the window's language and region, if the templates have it."""
+    notation, new = current_language().notation, dict[str, object](NEW_POLICY)
+    if notation and (its := notation.locale).language in shipped_languages(templates.shipped):
+        new["letter"] = {"language": "-".join(filter(None, [its.language, its.territory]))}
     return new
 
 
