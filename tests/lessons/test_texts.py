@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from xai_desktop.catalogue import speaking
 from xai_desktop.files import declared
+from xai_desktop.language import language_for
 from xai_desktop.lessons import LESSONS, steps_of
 from xai_desktop.lessons.formulas import typeset
 from xai_desktop.lessons.texts import (
@@ -134,3 +136,9 @@ def test_markup_is_only_bold_links_and_facts():
     marked = rich("<b>x</b> **y** [z](lime) {a}", {"a": "<i>5 %"}, link="red")
     link = '<a href="lime" style="color:red">z</a>'
     assert marked == f"&lt;b&gt;x&lt;/b&gt; <b>y</b> {link} <b>&lt;i&gt;5\u00a0%</b>"
+
+
+def test_a_chinese_takeaway_has_a_space_only_beside_digits():
+    with speaking(language_for(["zh"])):
+        marked = rich("从{low} 到 {name} 为止", {"low": "3 个百分点", "name": "债务"})
+    assert marked == "从 <b>3\u00a0个百分点</b>到<b>债务</b>为止"

@@ -102,7 +102,10 @@ def make_lesson(user, originals):
     user.ask("Does one word decide?", ["Yes", "No"], 2, "Two words share it.")
     user.page.add_built_in.menu().actions()[1].menu().actions()[0].trigger()
     user.click(user.page.up)
+    user.tool("save")
+    assert "title" in user.view.message.text()
     app.type(user.page.title, "Three kinds of case")
+    assert user.view.message.text() == ""
     app.type(user.page.intro, "Guess before you look.")
     user.page.steps.setCurrentRow(0)
     user.wait()

@@ -17,6 +17,7 @@ from xai_desktop.files.toml import parse_toml
 from xai_desktop.lessons import LESSONS
 from xai_desktop.lessons.formulas import typeset, with_words
 from xai_desktop.messages import Phrase, tr
+from xai_desktop.spacing import spaced
 
 FORMAT = 1
 LESSON_CONTEXT = "lesson"  # of their texts in a catalogue
@@ -182,7 +183,12 @@ def rich(text: str, facts: Mapping[str, str] | None = None, link: str | None = N
     marked = _BOLD.sub(r"<b>\1</b>", html.escape(text, quote=False))
     marked = _LINK.sub(rf'<a href="\2" style="color:{link}">\1</a>' if link else r"\1", marked)
     if facts is not None:
-        marked = _PLACEHOLDER.sub(lambda name: f"<b>{html.escape(facts[name[1]])}</b>", marked)
+        pieces = _PLACEHOLDER.split(marked)  # words and names, by turns
+        pieces[1::2] = [facts[name] for name in pieces[1::2]]
+        if current_language().tag.startswith("zh"):
+            pieces = list(spaced(pieces))
+        pieces[1::2] = [f"<b>{html.escape(fact)}</b>" for fact in pieces[1::2]]
+        marked = "".join(pieces)
     # A number keeps its unit on its line.
     return re.sub(rf"(?<=\d) (?=%|{re.escape(html.escape(tr('pts')))})", "\u00a0", marked)
 

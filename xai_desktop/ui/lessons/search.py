@@ -97,6 +97,6 @@ def _draw_node(canvas: Canvas, candidate: Candidate, box: QRectF, tree: SearchTr
     renamed = replace(newest, part=replace(newest.part, name=name))
     canvas.text(x, y - 7, *label_runs(renamed.text, name), room=room)
     precision = Run(f"{percent(candidate.precision, 0)} {tree.labels['precise']}", tone, "label")
-    coverage = Run(f", {tree.labels['covers']} {percent(candidate.coverage)}", "muted", "caption")
+    coverage = Run(f" · {tree.labels['covers']} {percent(candidate.coverage)}", "muted", "caption")
     canvas.text(x, y + 8, precision, coverage, room=room)
     canvas.spots.append(Spot(box, describe(candidate)))

@@ -190,6 +190,8 @@ class LessonsView(View):
     def status(self) -> Status:
         if self.room and (status := self.room.teaching.status):
             return status
+        if self.jobs.running("room"):
+            return Status(tr("Opening…"), busy=True)
         if self.jobs.busy:
             return Status(self.library.labels["working"], busy=True)
         if self.guest:
