@@ -94,8 +94,9 @@ def test_the_forms_write_a_policy_with_no_word_or_number_of_the_windows_language
 
 def test_a_new_policy_keeps_the_region_that_decides_how_amounts_are_written(start):
     install("es", {})
-    use_language(["es_MX"])
-    page = open_tab(start()).form
+    app = start()
+    use_language(["es_MX"])  # at the start, the region is the system's
+    page = open_tab(app).form
     assert tomllib.loads(page.text.toPlainText())["letter"] == {"language": "es-MX"}
 
 
