@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.monkey --actions 10000 --seed 0 --language en de
 
-It goes on after a fault, and fails at the end.
+It goes on after a fault, and fails at the end. Ctrl+C or `kill` ends it early, with its report.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import ctypes
 import faulthandler
 import gc
 import os
+import signal
 import sys
 import tempfile
 import threading
@@ -93,7 +94,8 @@ def act(monkey, faults):
         monkey.act()
     except (Exception, pytest.fail.Exception) as error:
         told = "".join(traceback.format_exception(error))
-        place = [line.strip() for line in told.splitlines() if line.startswith('  File "')][-1]
+        frames = (line.strip() for line in told.splitlines() if line.startswith('  File "'))
+        place = [line for line in frames if "site-packages" not in line][-1]
         faults[place] += 1
         print(f"FAULT at {place}", flush=True)
         if faults[place] <= 3:
@@ -106,19 +108,24 @@ def act(monkey, faults):
 def run(monkey, actions, trail):
     every, began = max(actions // SAMPLES, 1), time.monotonic()
     memory, types, faults = [], [], Counter()
+    ending = []
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, lambda *_: ending.append(True))
     titles = "actions seconds CPU resident allocated widgets threads models objects"
     print(*(f"{title:>9}" for title in titles.split()))
     for done in range(1, actions + 1):
         faulthandler.dump_traceback_later(FROZEN_SECONDS, exit=True)
         act(monkey, faults)
         print(done, monkey.trail[-1], file=trail, flush=True)
-        if done % every == 0:
+        if done % every == 0 or ending:
             monkey.collect()
             memory.append((resident_mb(), allocated_mb()))
             counts = held(live := live_types())
             types.append(by_name(live))
             figures = done, time.monotonic() - began, time.process_time(), *memory[-1], *counts
             print(*(f"{each:9.0f}" for each in figures), flush=True)
+        if ending:
+            break
     faulthandler.cancel_dump_traceback_later()
     unseen = monkey.never_seen()
     print(dict(monkey.tally.most_common()))
