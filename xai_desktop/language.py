@@ -12,6 +12,8 @@ from xai_desktop.catalogue import ENGLISH, Language, set_language
 from xai_desktop.errors import XaiError
 
 _TAG = re.compile(r"[a-z]{2,3}(_[A-Z][a-z]{3})?(_[A-Z]{2}|_\d{3})?")
+# No language has ten forms, and Babel would make room for each of them in every message.
+_TOO_MANY_PLURALS = re.compile(r"nplurals\W*\d{2,}", re.IGNORECASE)
 
 
 def catalogues() -> dict[str, Path]:
@@ -60,8 +62,10 @@ def _read(path: Path, wanted: Sequence[str]) -> Language:
             path=path,
         )
     try:
-        lines = io.StringIO(path.read_text("utf-8-sig"))
-        catalog = read_po(lines, locale=path.stem, abort_invalid=True)
+        text = path.read_text("utf-8-sig")
+        if too_many := _TOO_MANY_PLURALS.search(text):
+            raise ValueError(too_many[0])
+        catalog = read_po(io.StringIO(text), locale=path.stem, abort_invalid=True)
         catalog.charset = "utf-8"
         write_mo(compiled := io.BytesIO(), catalog)
         compiled.seek(0)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.damage import check_damaged
-from xai_desktop import paths
+from xai_desktop import XaiError, paths
 from xai_desktop.language import use_language
 from xai_desktop.messages import tr
 from xai_desktop.wording import number
@@ -70,3 +70,12 @@ def test_a_plural_that_is_of_no_use_is_in_english(old, new):
     use_language(["pl"])
     rows = [tr(("{count:,} row", "{count:,} rows"), count=count) for count in (1, 2)]
     assert rows == ["1 wiersz", "2 rows"]
+
+
+def test_more_plural_forms_than_any_language_has_are_refused():
+    """Two thousand million of them once took all the computer's memory."""
+    paths.user_languages().mkdir()
+    text = CATALOGUE.replace("nplurals=3", "nplurals=70000")
+    (paths.user_languages() / "pl.po").write_text(text, "utf-8")
+    with pytest.raises(XaiError, match="nplurals=70000"):
+        use_language(["pl"])
