@@ -1,5 +1,8 @@
 """What is typed or shown in one language must mean the same where it is stored."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,9 +14,12 @@ from xai_desktop.engine.data.filter_text import shown_filter, stored_filter
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.selection import RowFilter
 from xai_desktop.errors import XaiError
+from xai_desktop.files.saved import read_work, write_work
+from xai_desktop.files.saved.outline import SavedOutline
 from xai_desktop.workspace.exhibits.notation import percent_number, said
 from xai_desktop.workspace.preparing.typed import as_list_text, as_text, typed_number
 from xai_desktop.workspace.rows import list_rows
+from xai_desktop.workspace.saved.reopening import found_in
 
 TABLE = pd.DataFrame(
     {
@@ -106,3 +112,18 @@ def test_a_scorecard_s_json_is_the_same_in_any_language():
         wanted = card()
     install("de", reworded(lambda text: f"[{text}]"))
     assert card() == wanted
+
+
+@pytest.mark.parametrize(
+    ("title", "shown_title"),
+    [("Validation of a.pkl", "Validierung: a.pkl"), ("Validation of our card",) * 2],
+)
+def test_a_standard_report_s_headings_follow_but_not_the_analyst_s(tmp_path, title, shown_title):
+    install("de", {"Is it fair?": "Ist es fair?", "Validation of {model}": "Validierung: {model}"})
+    work = read_work(Path(__file__).parents[1] / "files/saved/version-4/project.xai")
+    written = [("heading", "Is it fair?"), ("heading", "Mine"), ("note", "Is it fair?")]
+    outline = SavedOutline(title=title, entries=tuple({"kind": k, "text": t} for k, t in written))
+    write_work(tmp_path / "a.xai", replace(work, project=replace(work.project, outline=outline)))
+    found = found_in(tmp_path / "a.xai").work.project.outline
+    assert found.title == shown_title
+    assert [each["text"] for each in found.entries] == ["Ist es fair?", "Mine", "Is it fair?"]

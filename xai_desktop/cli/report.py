@@ -23,6 +23,7 @@ from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.renewal import with_other_rows, without_rows
 from xai_desktop.workspace.report import tokens_of
 from xai_desktop.workspace.saved import sources
+from xai_desktop.workspace.saved.headings import with_translated_headings
 from xai_desktop.workspace.saved.project import document_of, project_of, restored
 from xai_desktop.workspace.saved.saving import source_of
 
@@ -49,7 +50,7 @@ def add_flags(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, out: TextIO) -> int:
     """1 if the report is written, but says of some of its parts that they have failed."""
     check_report_path(arguments.out)
-    work = read_work(arguments.file)
+    work = with_translated_headings(read_work(arguments.file))
     if work.case is None:
         raise XaiError("“{name}” is a customer's record, not a project.", name=arguments.file)
     swaps = _swaps(project_of(work).pairings, arguments)

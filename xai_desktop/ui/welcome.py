@@ -213,7 +213,7 @@ def _grid(tiles: Sequence[Tile], across: int = 3) -> QGridLayout:
     grid.setSpacing(12)
     for at in range(across):
         grid.setColumnStretch(at, 1)
-        grid.setColumnMinimumWidth(at, 1)  # an empty column keeps its gap
+        grid.addWidget(QWidget(), 0, at)  # an empty column keeps its gap
     for at, tile in enumerate(tiles):
         grid.addWidget(tile, *divmod(at, across))
     return grid

@@ -31,15 +31,19 @@ def have_answered(requests: Sequence[Request], reporting: Reporting) -> bool:
     return all(each.found or each.done for each in map(reporting.standing, requests))
 
 
+def standard_title(model: str) -> str:
+    return Phrase("Validation of {model}", model=model).text
+
+
 def standard_outline(
     document: Document, requests: Sequence[Request], reporting: Reporting
 ) -> tuple[Outline, str]:
     """Of those that have an answer; and why any has failed, and is left out."""
     standings = {request: reporting.standing(request) for request in requests}
     faults = (each.problem for each in standings.values() if not each.is_idle)
-    title = Phrase("Validation of {model}", model=model_of(document.current.pairing).name)
+    title = standard_title(model_of(document.current.pairing).name)
     kept = [request for request, each in standings.items() if each.found]
-    return by_topic(title.text, kept), joined(*dict.fromkeys(faults)).text
+    return by_topic(title, kept), joined(*dict.fromkeys(faults)).text
 
 
 def by_topic(title: str, requests: Sequence[Request]) -> Outline:

@@ -24,6 +24,7 @@ from xai_desktop.workspace.opener import Opener
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.renewal import pinned_rows, without_rows
 from xai_desktop.workspace.saved import sources
+from xai_desktop.workspace.saved.headings import with_translated_headings
 from xai_desktop.workspace.saved.project import document_of, project_of, restored
 from xai_desktop.workspace.saved.recovery import RecoveryFile
 from xai_desktop.workspace.saved.saver import Saver
@@ -307,7 +308,7 @@ class Reopening:
 
 def found_in(path: Path, kept: RecoveryFile | None = None) -> ReopenedWork:
     """It reads and hashes, so use a worker."""
-    work = read_work(path)
+    work = with_translated_headings(read_work(path))
     # These refuse damaged work before it replaces what is on view.
     if work.decision is not None:
         read_record(work.decision)

@@ -169,7 +169,7 @@ def _matters(said: float, seen: Estimate) -> bool:
     return abs(seen.value - said) > _MATTERS * min(said, 1 - said)
 
 
-def _error_lines(cohort: Cohort, bands: list[ErrorBand]) -> list[tuple[Message, RowSet]]:
+def _error_lines(cohort: Cohort, bands: list[ErrorBand]) -> list[tuple[Message | str, RowSet]]:
     starts = np.array([band.start for band in bands])
     return [
         (name, _rows_in(cohort, starts, at, name)) for at, name in enumerate(_names(cohort, starts))
