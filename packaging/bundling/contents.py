@@ -36,6 +36,10 @@ _UNUSED_FILES = (
     r"/tests/|/include/|\.(a|c|cc|cpp|h|lib|pxd|pxi|pyx|tp)$|^(?!skimage/).*\.pyi$",
     # Arrow's clients for remote storage, and the copies of a library under its other names.
     r"arrow.*(flight|azure|gcs|s3)|^pyarrow/libarrow\w*\.so(\.\d+\.\d+\.\d+)?$",
+    # Query plans, which on Linux the rest of Arrow is linked to.
+    r"^pyarrow/(arrow_substrait\.dll|_substrait\.)",
+    # A search index that comes with CatBoost, and a second interface of lxml.
+    r"^catboost/hnsw/|^lxml/objectify\.",
     # For programs in C. The Python module holds the whole runtime itself.
     r"(^|/)(lib)?onnxruntime(\.dll|\.so[.\d]*|[.\d]*\.dylib)$",
     # The sticker example is made from two of the sample pictures.

@@ -197,7 +197,9 @@ def _font_texts(fonts: list[Path]) -> Iterator[str]:
 
 
 def _is_licence(name: str) -> bool:
-    return bool(_LICENCE_FILE.search(name)) and Path(name).suffix.lower() not in _NOT_TEXT
+    is_text = Path(name).suffix.lower() not in _NOT_TEXT
+    # Qt's Windows wheels hold only the licence that we do not use.
+    return bool(_LICENCE_FILE.search(name)) and is_text and "Qt-Commercial" not in name
 
 
 def _texts_in(folder: Path) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
 import pefile
@@ -24,13 +25,14 @@ def with_one_runtime(files: list[Entry]) -> list[Entry]:
     for place, source, kind in files:
         name = Path(place).name.lower()
         if _VISUAL_CPP.fullmatch(name):
-            if b"Wine builtin DLL" not in Path(source).read_bytes()[:128]:
-                copies.setdefault(name, []).append(source)
+            found = (Path(source), Path(sys.base_prefix, name), system / "System32" / name)
+            copies.setdefault(name, set()).update(map(str, filter(_is_microsofts, found)))
             if Path(place).parts[0] == "sklearn":  # it loads its own by their path
                 kept.append((place, source, kind))
         elif not (_WINDOWS_OWN.fullmatch(name) or Path(source).is_relative_to(system)):
             kept.append((place, source, kind))
-    return kept + [(name, max(found, key=_version), "BINARY") for name, found in copies.items()]
+    newest = {name: max(sorted(found), key=_version) for name, found in copies.items()}
+    return kept + [(name, source, "BINARY") for name, source in newest.items()]
 
 
 def version_resource(title: str, version: str, file_name: str) -> info.VSVersionInfo:
@@ -44,6 +46,10 @@ def version_resource(title: str, version: str, file_name: str) -> info.VSVersion
         info.FixedFileInfo(numbers, numbers),
         [info.StringFileInfo([table]), info.VarFileInfo([english])],
     )
+
+
+def _is_microsofts(library: Path) -> bool:
+    return library.exists() and b"Wine builtin DLL" not in library.read_bytes()[:128]
 
 
 def _version(library: str) -> tuple[int, int]:

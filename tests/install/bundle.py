@@ -46,10 +46,10 @@ COLUMNS = ["age"]
 def predict(batch):
     return batch["age"] / 100
 """
-# Left out on purpose: these draw, build or test their library, or reach remote storage.
+# Left out on purpose: these draw, build, test, search or query, and no model holds them.
 NOT_BUNDLED = re.compile(
     r"PIL\.(ImageTk|_imagingtk|_tkinter)|pandas\.plotting\._matplotlib|sklearn\._build_utils"
-    r"|pyarrow\._?(pyarrow_cpp_tests|flight|azurefs|gcsfs|s3fs)"
+    r"|pyarrow\._?(pyarrow_cpp_tests|flight|azurefs|gcsfs|s3fs|substrait)|catboost\.hnsw"
 )
 ROW = ("--trust", "--data", "people.csv", "--row", "0")
 STARTS = 5

@@ -26,7 +26,8 @@ from tests.install.bundle import (
 )
 
 WINE = Path(__file__).parents[2] / "packaging" / "windows" / "wine.sh"
-USER = "Tëst 用户"
+# Wine's shortcuts lose letters that the code page lacks, so those come in other names below.
+USER = "Tëst User"
 ENTRY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\xai-desktop"
 CLASSES = r"HKCU\Software\Classes"
 UNINSTALLER = "Uninstall XAI Desktop.exe"
@@ -227,7 +228,7 @@ def uninstalls(laptop):
 
 def leaves_what_is_anothers(laptop):
     """In a folder that has files already, one with a name of ours, and with .xai taken."""
-    shared = laptop.home / "My tools"
+    shared = laptop.home / "My tools 工具"
     (shared / "XAI Desktop").mkdir(parents=True)
     for name in ("Licences.txt", "XAI Desktop/notes.txt"):
         (shared / name).write_text("mine")

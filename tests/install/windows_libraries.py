@@ -8,7 +8,8 @@ WINDOWS = re.compile(
     r"(api-ms-win-.*|advapi32|authz|bcrypt|bcryptprimitives|comctl32|comdlg32|crypt32|d2d1|d3d9"
     r"|d3d11|d3d12|dbghelp|dwmapi|dwrite|dxgi|gdi32|icuuc|imm32|iphlpapi|kernel32|mpr|mscms|msvcrt"
     r"|netapi32|ntdll|ole32|oleaut32|propsys|psapi|rpcrt4|secur32|setupapi|shell32|shlwapi|user32"
-    r"|userenv|uxtheme|version|winmm|ws2_32|wtsapi32)\.dll|winspool\.drv"
+    r"|userenv|uxtheme|version|winmm|ws2_32|wtsapi32|cabinet|combase|msi|pdh|powrprof"
+    r"|uiautomationcore)\.dll|winspool\.drv"
 )
 # The test prefix has stand-ins for some of those.
 STAND_INS = re.compile(r"(icuuc\d*|icudt\d*|ucrtbase)\.dll")
@@ -28,4 +29,5 @@ def check(folder):
         for name in re.findall(rb"DLL Name: (\S+)", headers):
             if (name := name.decode().lower()) not in names and not WINDOWS.fullmatch(name):
                 missing[name] = path.name
+    missing.pop("tbb12.dll", None)  # numba uses it only where it is installed
     assert not missing, missing
