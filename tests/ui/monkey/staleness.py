@@ -81,6 +81,8 @@ def _as_set(pairing, case, name, options):
         options["target"] = classes[pairing.event]
     if classes[2:] and versus in classes and versus != classes[case.output(options.get("target"))]:
         options["versus"] = versus
+    if name == "lime" and case.model.network and case.model.raw_units == "log-odds":
+        options.setdefault("units", "log-odds")
     if name == "shap" and (group := finish(pairing.comparison_steps())):
         options["comparison"] = group
     if name == "shap" and options.get("background") is None:
