@@ -14,7 +14,8 @@ from tests.files.models.test_torch_files import classifier, here, save, with_sid
 from tests.onnx_networks import colour_network
 from tests.onnx_texts import word_network, write_tokenizer
 from tests.small_pictures import speckled
-from xai_desktop import load_model
+from xai_desktop import XaiError, load_model
+from xai_desktop.files.models.hub_network import describe_network
 from xai_desktop.files.models.preparation import ImagePreparation, remember_preparation
 from xai_desktop.paths import user_folder
 
@@ -93,3 +94,10 @@ def test_a_pytorch_file(tmp_path, how):
     with_sidecars(tmp_path)
     path = save(torch, classifier(torch), tmp_path / "net.pt", how, rows=2)
     check_damaged(path, path.read_bytes(), scorer(path), examples=10)
+
+
+@pytest.mark.parametrize("depth", [{"num_hidden_layers": 70_000}, {"depths": [1, 70_000]}])
+def test_a_depth_that_no_network_has_is_refused_before_it_is_built(tmp_path, depth):
+    (tmp_path / "config.json").write_text(json.dumps(depth), "utf-8")
+    with pytest.raises(XaiError, match="= 70000"):
+        describe_network(tmp_path)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from xai_desktop.messages import Phrase
 
 _LOCAL = {"local_files_only": True, "trust_remote_code": False}
 _TASKS = {"ForSequenceClassification": "text", "ForImageClassification": "image"}
+_DEPTH = re.compile(r"(n|num)_\w*(layers?|blocks)|depths?")
+_MOST_LAYERS = 1000
 
 
 def has_pickled_weights(folder: Path) -> bool:
@@ -74,6 +77,7 @@ def describe_network(folder: Path) -> ModelFields:
 
 def _kind(folder: Path) -> str:
     config = json.loads((folder / "config.json").read_bytes())
+    _check_depth(config, folder)
     built_as = (config.get("architectures") or [""])[0]
     kind = next((kind for task, kind in _TASKS.items() if task in built_as), None)
     if kind is None:
@@ -92,6 +96,18 @@ def _kind(folder: Path) -> str:
             kind=config.get("model_type"),
         )
     return kind
+
+
+def _check_depth(config: dict[str, Any], folder: Path) -> None:
+    """transformers builds every layer before it looks at the weights, so it might never end."""
+    for key in filter(_DEPTH.fullmatch, config):
+        for count in config[key] if isinstance(config[key], list) else [config[key]]:
+            if isinstance(count, int) and count > _MOST_LAYERS:
+                raise XaiError(
+                    "The settings in “{name}” cannot be read ({error}). Save the model again.",
+                    name=folder.name,
+                    error=f"{key} = {count}",
+                )
 
 
 def _has_shares(config: Any) -> bool:
