@@ -30,7 +30,7 @@
     <comment>XAI Desktop answers</comment>
     <comment xml:lang="es">Respuestas de XAI Desktop</comment>
     <comment xml:lang="de">Antworten von XAI Desktop</comment>
-    <comment xml:lang="zh_CN">XAI Desktop 答卷</comment>
+    <comment xml:lang="zh_CN">XAI Desktop 答案</comment>
     <icon name="xai-desktop"/>
     <glob pattern="*.xaianswers"/>
   </mime-type>
