@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog
 from sklearn.linear_model import LogisticRegression
 
 from tests import real_data
+from tests.platforms import WINDOWS
 from tests.small_models import NeedsConsent
 from tests.ui.driver import people
 from xai_desktop import paths
@@ -61,6 +62,7 @@ def test_one_click_on_an_example_gives_all_three_explanations(app, name):
     assert all(pane.isVisible() and pane.result.done for pane in app.view.panes.values())
 
 
+@pytest.mark.skipif(WINDOWS, reason="Windows sends Ctrl+C to a whole console, pytest included")
 @pytest.mark.slow
 def test_the_command_exits_cleanly_while_its_model_hangs(files, tmp_path):
     stuck = tmp_path / "stuck"

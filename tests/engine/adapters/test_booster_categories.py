@@ -1,5 +1,6 @@
 """Categories that boosters store in awkward ways. Each model's own prediction is the truth."""
 
+import json
 import pickle
 
 import numpy as np
@@ -57,8 +58,14 @@ def test_xgboost_names_are_placed_from_a_part_of_the_data_or_refused():
         np.testing.assert_allclose(scores, fitted.predict_proba(coded[rows]), atol=1e-6)
     table = with_homes(["上海", "东京", "北京", "广州", "深圳"])
     fitted = xgb().fit(table.astype({"home": "category"}), TWO)
-    with pytest.raises(XaiError, match="“深圳” cannot be placed"):
-        as_model(fitted).scores(table[table["home"] == "深圳"])
+    rows = table["home"] == "深圳"
+    saved = json.loads(fitted.get_booster().save_raw("json"))["learner"]["gradient_booster"]
+    if len(saved["model"]["cats"]["enc"][1]["values"]) == 5 * len("深圳".encode()):  # stored whole
+        truth = fitted.predict_proba(table.astype({"home": "category"}))[rows]
+        np.testing.assert_allclose(as_model(fitted).scores(table[rows]), truth, atol=1e-6)
+    else:
+        with pytest.raises(XaiError, match="“深圳” cannot be placed"):
+            as_model(fitted).scores(table[rows])
 
 
 @pytest.mark.parametrize("missing", [-999.0, 0.0])

@@ -1,11 +1,13 @@
 """The .xai file: what it keeps, what it refuses, and that a failed save costs nothing."""
 
+import errno
 import json
-import signal
 import subprocess
 import sys
 import zipfile
+from contextlib import contextmanager
 from dataclasses import fields, replace
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.platforms import KILLED
+from tests.platforms import KILLED, WINDOWS
 from tests.saved_work import VERSION_1, explained
 from tests.ui.driver import paired, people
 from xai_desktop import XaiError
@@ -135,21 +137,31 @@ def test_the_limits_hold_for_reading_and_writing(tmp_path, monkeypatch):
             act()
 
 
-def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path):
-    resource = pytest.importorskip("resource")
-    path, work = tmp_path / "a.xai", read_work(TABLE)
-    write_work(path, work)
-    before, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+@contextmanager
+def full_disk():
+    if WINDOWS:  # which cannot limit the size of a process's files
+        with mock.patch("os.fsync", side_effect=OSError(errno.ENOSPC, "No space left on device")):
+            yield
+        return
+    import resource
+
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (1500, limits[1]))
     try:
-        with pytest.raises(XaiError, match="could not be saved"):
-            write_work(path, replace(work, decision={"new": 1}))
+        yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path):
+    path, work = tmp_path / "a.xai", read_work(TABLE)
+    write_work(path, work)
+    before = path.read_bytes()
+    with full_disk(), pytest.raises(XaiError, match="could not be saved"):
+        write_work(path, replace(work, decision={"new": 1}))
     assert (path.read_bytes(), list(tmp_path.iterdir())) == (before, [path])
 
 
-@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs SIGKILL")
 @pytest.mark.slow
 def test_a_kill_during_a_save_leaves_the_earlier_file_whole(tmp_path):
     path = tmp_path / "a.xai"

@@ -133,6 +133,8 @@ def test_a_register_that_is_marked_read_only_can_be_read_and_not_added_to(path):
     register = filled(path)
     before = path.read_bytes()
     path.chmod(0o444)
+    with suppress(PermissionError), path.open("r+b"):
+        pytest.skip("Wine, run by root, writes to a read-only file")
     assert_holds(path, [])
     with pytest.raises(XaiError, match="read-only"):
         register.add("decision", work("N-9"))
