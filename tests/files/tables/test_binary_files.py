@@ -22,6 +22,7 @@ from xai_desktop.files.tables import (
     import_table,
     limits,
 )
+from xai_desktop.files.tables.parquet import read_parquet
 
 TABLE = pd.DataFrame(
     {
@@ -218,3 +219,11 @@ def test_no_text_trips_the_reader_itself(tmp_path_factory, pieces):
     except XaiError as error:
         cause = error.__cause__
     assert cause is None
+
+
+def test_lists_and_records_in_parquet_are_read_as_text(tmp_path):
+    nested = pd.DataFrame({"tags": [[1, 2], None], "about": [{"town": "Köln"}, {"town": "Ulm"}]})
+    nested.to_parquet(tmp_path / "nested.parquet")
+    frame = read_parquet(tmp_path / "nested.parquet", None, flat=True)
+    assert frame["tags"].dropna().tolist() == ["[1, 2]"]
+    assert frame["about"].tolist() == ['{"town": "Köln"}', '{"town": "Ulm"}']

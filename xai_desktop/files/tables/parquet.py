@@ -1,5 +1,6 @@
 """Parquet files, which carry their own column names and types."""
 
+import json
 from pathlib import Path
 
 import pandas as pd
@@ -11,9 +12,11 @@ from xai_desktop.files.tables import limits
 from xai_desktop.files.tables.cells import damage_in
 
 
-def read_parquet(path: Path, most_rows: int | None) -> pd.DataFrame:
+def read_parquet(path: Path, most_rows: int | None, *, flat: bool = False) -> pd.DataFrame:
+    """`flat` turns lists and records, which can be neither compared nor counted, into text."""
     with damage_in(path):
         table = _table(path, most_rows)
+        table = _flattened(table) if flat else table
     if len(set(table.column_names)) < table.num_columns:
         raise XaiError(
             "Two columns of “{name}” have one name. Rename one, and save it again.", name=path.name
@@ -22,6 +25,17 @@ def read_parquet(path: Path, most_rows: int | None) -> pd.DataFrame:
         frame = table.to_pandas(date_as_object=False)
         named = [name for name in frame.index.names if name is not None and name not in frame]
         return (frame.reset_index(named) if named else frame).reset_index(drop=True)
+
+
+def _flattened(table: pa.Table) -> pa.Table:
+    for at, field in enumerate(table.schema):
+        if pa.types.is_nested(field.type):
+            texts = [
+                None if cell is None else json.dumps(cell, ensure_ascii=False, default=str)
+                for cell in table[at].to_pylist()
+            ]
+            table = table.set_column(at, field.name, pa.array(texts, pa.string()))
+    return table
 
 
 def _table(path: Path, most_rows: int | None) -> pa.Table:

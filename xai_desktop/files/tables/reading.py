@@ -50,7 +50,7 @@ def import_steps(
     path, options = given_path(path, "a table file"), options or ImportOptions()
     with reading(path):
         if file_format(path) == "parquet":
-            return _from_typed(read_parquet(path, most_rows), options, most_rows, levels)
+            return _from_typed(read_parquet(path, most_rows, flat=True), options, most_rows, levels)
         return (yield from _from_cells(cell_source(path, options), path.name, most_rows, levels))
 
 
