@@ -7,7 +7,7 @@ lowest code, the radical's, so a search for the character would find nothing.
 import re
 from functools import cache
 
-from PySide6.QtGui import QFont, QRawFont
+from PySide6.QtGui import QTextLayout
 
 from xai_desktop.ui.theme import font
 
@@ -28,7 +28,12 @@ def searchable(pdf: bytes) -> bytes:
 @cache
 def _twins() -> dict[bytes, bytes]:
     """For each radical, the character with the same glyph."""
-    face = QRawFont.fromFont(QFont(font(language="zh").families()[-1]))
+    # The face that Qt draws with, which is another if the system lacks the one that is asked for.
+    line = QTextLayout(chr(_CHARACTERS[0]), font(language="zh"))
+    line.beginLayout()
+    line.createLine()
+    line.endLayout()
+    face = line.glyphRuns()[0].rawFont()
 
     def glyphs_of(codes: range) -> dict[bytes, int]:
         glyphs = face.glyphIndexesForString("".join(map(chr, codes)))
