@@ -200,7 +200,9 @@ class Words(OverviewChart):
         names = [label_runs(word.name, word.part_name) for word in words]
         lanes, left = drawing.named_lanes(canvas, area, names, 0.52, (19, 28), "right")
         table = self.table()[1:]
-        widest = max(width(*_figures(*each)) for each in zip(words, table, strict=False))
+        widest = max(
+            (width(*_figures(*each)) for each in zip(words, table, strict=False)), default=0
+        )
         room = area.right() - left - max(148, widest + 6)
         for lane, word, said in zip(lanes, words, table, strict=False):
             is_clear = word.interval is not None and word.interval.low * word.interval.high > 0
