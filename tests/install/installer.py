@@ -143,20 +143,23 @@ def installs(laptop):
     for extension in user_files.OWN_TYPES:
         kind = classes[f"\\{extension}", "@"]
         assert classes[rf"\{kind}\shell\open\command", "@"] == f'"{program}" "%1"'
-    assert laptop.shortcut.exists()
+    # Wine cannot start this shortcut, so its target is read.
+    assert f"{program}\0".encode("cp1252") in laptop.shortcut.read_bytes()
 
 
 def brings_its_libraries(laptop):
     windows_libraries.check(laptop.folder)
 
 
-def opens_from_the_start_menu(laptop):
-    with laptop.opened(laptop.shortcut, "^XAI Desktop$"):
+def opens_the_window(laptop):
+    with laptop.opened(laptop.folder / "XAI Desktop.exe", "^XAI Desktop$"):
         laptop.photograph("start")
 
 
 def opens_its_files(laptop):
     """tests/ui/test_double_click.py looks into the window for each type."""
+    # Windows looks up a type among the user's and the computer's, and Wine only in the second.
+    laptop.begin("reg", "copy", CLASSES, r"HKLM\Software\Classes", "/s", "/f").wait()
     opened = {
         user_files.OWN_TYPES[".xai"]: "project.xai",
         Path("bank.xaipack"): "version 1",
@@ -172,7 +175,7 @@ def opens_its_files(laptop):
 
 def waits_while_it_runs(laptop):
     before = set(laptop.folder.rglob("*"))
-    with laptop.opened(laptop.shortcut, "^XAI Desktop$"):
+    with laptop.opened(laptop.folder / "XAI Desktop.exe", "^XAI Desktop$"):
         assert laptop.install() == REFUSED
         # With _?=, it works from where it is, and so gives its exit code.
         here = f"_?={laptop.spelt(laptop.folder)}".split(" ")
@@ -251,7 +254,7 @@ def main(built_in, setup, pictures):
         try:
             take((installs, brings_its_libraries), laptop)
             check_features(laptop)
-            take((opens_from_the_start_menu, opens_its_files, nothing_was_compiled), laptop)
+            take((opens_the_window, opens_its_files, nothing_was_compiled), laptop)
             take((waits_while_it_runs, upgrades, uninstalls, leaves_what_is_anothers), laptop)
         finally:
             laptop.wineserver("--kill")
