@@ -1,22 +1,26 @@
 """What the app remembers is used, put aside or named as damaged. It never stops a start."""
 
 import json
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import asdict
 from types import SimpleNamespace
 
 import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
 
 from tests import class_lessons
 from tests.damage import check_damaged
 from tests.lending.package.lender import POLICY
 from tests.saved_work import write_files
-from tests.ui.conftest import app, no_leaked_workers, start  # noqa: F401
-from tests.ui.driver import paired
+from tests.ui.conftest import no_leaked_workers  # noqa: F401
+from tests.ui.driver import Driver, paired
 from xai_desktop import faults
 from xai_desktop.paths import user_folder
-from xai_desktop.ui.app import launch
+from xai_desktop.ui.app import application, launch
 from xai_desktop.ui.restart import Resumption
+from xai_desktop.ui.theme import theme
+from xai_desktop.ui.window import Window
 from xai_desktop.workspace.classroom.drafts import LessonDraft
 from xai_desktop.workspace.classroom.kept import KEPT, drafts_folder, kept_drafts
 from xai_desktop.workspace.opening import Pieces, advance
@@ -26,23 +30,27 @@ from xai_desktop.workspace.state import CaseState
 from xai_desktop.workspace.workspace import Workspace
 
 
-def started(start, resumption=None):  # noqa: F811
-    driver = start()
+@contextmanager
+def started(qtbot, resumption=None):
+    """Each window is deleted, or every later one would restyle it."""
+    application("en")
+    driver = Driver(window := Window(), qtbot)
     driver.workspace.kernels.compile = lambda _: None
-    launch(driver.window, [], None, resumption)
-    driver.until(lambda: not driver.workspace.scheduler.busy)
-    return driver
-
-
-def shut(driver):
-    assert driver.window.close()
-    driver.until(lambda: not driver.workspace.scheduler.busy)
+    try:
+        launch(window, [], None, resumption)
+        driver.until(lambda: not driver.workspace.scheduler.busy)
+        yield driver
+    finally:
+        window.close()
+        window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        theme().set_mode("system")
     assert not faults.log_file().exists(), faults.log_file().read_text("utf-8")
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["source", "saved", "unsaved"])
-def test_what_a_restart_hands_over(start, tmp_path, monkeypatch, kind):  # noqa: F811
+def test_what_a_restart_hands_over(qtbot, tmp_path, monkeypatch, kind):
     places = {
         "source": {"source": write_files(tmp_path).to_json() | {"roles": {"id": "id"}}, "row": 3},
         "saved": {"saved": str(tmp_path / "moved.xai")},
@@ -52,22 +60,27 @@ def test_what_a_restart_hands_over(start, tmp_path, monkeypatch, kind):  # noqa:
 
     def resume(_):
         monkeypatch.setenv("XAI_DESKTOP_RESUME", "1")
-        shut(started(start, Resumption.handed_over()))
+        with started(qtbot, Resumption.handed_over()) as driver:
+            assert driver.window.isVisible()
 
     check_damaged(user_folder() / "resume.json", whole.encode(), resume, examples=4)
 
 
 @pytest.mark.slow
-def test_the_preferences(start, tmp_path):  # noqa: F811
-    source = write_files(tmp_path)
-    first = started(start)
-    first.opener.open_source(source)
-    first.settle()
-    first.workspace.preferences.remember_work(tmp_path / "moved.xai")
-    first.workspace.preferences.update(language="en", theme="dark", package=str(tmp_path / "a"))
-    shut(first)
+def test_the_preferences(qtbot, tmp_path):
+    with started(qtbot) as first:
+        first.opener.open_source(write_files(tmp_path))
+        first.settle()
+        preferences = first.workspace.preferences
+        preferences.remember_work(tmp_path / "moved.xai")
+        preferences.update(language="en", theme="dark", package=str(tmp_path / "a"))
+
+    def start_again(_):
+        with started(qtbot) as driver:
+            assert driver.window.isVisible()
+
     path = user_folder() / "window.json"
-    check_damaged(path, path.read_bytes(), lambda _: shut(started(start)), examples=8)
+    check_damaged(path, path.read_bytes(), start_again, examples=8)
 
 
 def test_the_policy_last_used():
