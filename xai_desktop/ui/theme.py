@@ -161,12 +161,13 @@ class Theme(QObject):
             return
         self._app = app
         app.setStyle("Fusion")
-        app.setFont(font())
         app.setWindowIcon(app_icon())
         app.styleHints().colorSchemeChanged.connect(self._refresh)
         self._refresh()
         if not app.styleSheet():
             self._paint_app()
+        # Last: the first style sheet brings back the system's fonts for menus, lists and tooltips.
+        app.setFont(font())
 
     def _refresh(self) -> None:
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
