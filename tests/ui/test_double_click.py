@@ -57,3 +57,12 @@ def test_a_lesson_opens(app, double_click):
     lessons = window.view("lessons")
     app.until(lambda: lessons.room and lessons.room.page and lessons.room.page.isVisible())
     assert lessons.room.place == "lesson"
+
+
+def test_the_note_of_saved_answers_does_not_follow_into_the_contents(app, double_click, tmp_path):
+    lessons = double_click(".xailesson").view("lessons")
+    app.until(lambda: lessons.guest)
+    lessons.room.teaching.save_answers(tmp_path / "mine.xaianswers")
+    app.until(lambda: "Hand that file in" in lessons.message.text())
+    lessons.show_contents()
+    assert lessons.message.text() == ""

@@ -133,6 +133,7 @@ class LessonsView(View):
                 room = self.room = module.Room(self, self.workspace, self.message)
                 room.moved.connect(self._show_room)
                 room.left.connect(self.show_contents)
+                listen(self, room.teaching.told, self._tell)
                 room.lesson_wanted.connect(self._ask_for_lesson)
                 for signal in (room.teaching.changed, room.teaching.jobs.busy_changed):
                     listen(self, signal, self.status_changed.emit)
@@ -308,6 +309,11 @@ class LessonsView(View):
             self.library.problems.clear()
         self.status_changed.emit()
 
+    def _tell(self, note: str) -> None:
+        """It goes with the page."""
+        self._saved_note = note
+        self.message.show_message(note)
+
     def _show_room(self) -> None:
         self.jobs.cancel("lesson")
         self._in_room = True
@@ -383,8 +389,7 @@ class LessonsView(View):
         return LessonPaper(text, work, self.seed, self.library)
 
     def _tell_saved(self, path: Path) -> None:
-        self._saved_note = f"{self.library.labels['saved']} {path}"
-        self.message.show_message(self._saved_note)
+        self._tell(f"{self.library.labels['saved']} {path}")
 
     def _edit_texts(self) -> None:
         self.workspace.disk.jobs.call("copies", make_user_copies, self._show_copies, self._fail)

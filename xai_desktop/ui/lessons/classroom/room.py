@@ -63,7 +63,6 @@ class Room(QObject):
         self._given_out: set[str] = set()  # the editions that were opened, or had answers counted
         listen(self, teaching.failed, self._fail)
         listen(self, teaching.changed, self._drop_mended_flaw)
-        listen(self, teaching.told, message.show_message)
 
     @property
     def sitting(self) -> Sitting | None:
