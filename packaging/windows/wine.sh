@@ -13,6 +13,8 @@ shift
 export WINEPREFIX="$folder/prefix" WINEARCH=win64 WINEDEBUG="${WINEDEBUG:--all}"
 # Wine spells file names by this.
 export LC_ALL=C.UTF-8
+# Wine says that it has made a symbolic link, and makes none. A downloaded model would be empty.
+export HF_HUB_DISABLE_SYMLINKS=1
 [ -n "${BARE:-}" ] || export WINEPATH="Z:$folder/python;Z:$folder/python/Library/bin"
 # Microsoft's runtime before Wine's. Python's _wmi does not work in Wine, and is optional.
 # The debugger would hold a crashed program open, and the menu builder writes to the real desktop.
