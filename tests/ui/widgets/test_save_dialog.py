@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from xai_desktop.ui.widgets.save_dialog import ask_where
 
@@ -18,6 +19,8 @@ def test_saving_starts_in_the_last_folder_that_still_exists(app, monkeypatch, tm
     monkeypatch.setattr(QFileDialog, "exec", answer)
     assert ask_where(parent, "Save", "letter.pdf", "PDF") == letters / "first.pdf"
     ask_where(parent, "Save", "record.xai", "Record")
+    # Qt's own dialog watches its folder, and Windows keeps a watched one.
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     letters.rmdir()
     ask_where(parent, "Save", "letter.pdf", "PDF")
     assert offered[0].parent != tmp_path

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 from xai_desktop.faults import problem
 from xai_desktop.files.classroom import ANSWERS_SUFFIX, LESSON_SUFFIX, is_answers, is_lesson
 from xai_desktop.files.models import SUFFIXES
+from xai_desktop.files.models.formats import hub_name
 from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.opening.questions import Questions, open_once
 from xai_desktop.ui.theme import GRID
@@ -109,6 +110,8 @@ class OpeningStrip(QWidget):
             self.questions.preview(base.without_data().changed(example=None, data=file))
 
     def open_files(self, files: Sequence[str], add: bool = False) -> None:
+        # On Windows, Qt parts a path with "/" and the command line with "\": one file, two names.
+        files = [each if hub_name(each) else each.replace("/", os.sep) for each in files]
         self.jobs.cancel("note", "lessons")
         saved = next((each for each in files if is_saved_work(each) or is_package(each)), None)
         if saved and (files[1:] or add):
