@@ -45,8 +45,9 @@ installer: .venv-windows-bundle/.tools .venv/.dev
 	$(BIN)/python packaging/installer/build.py dist/windows/xai-desktop dist
 
 # Installs, uses, upgrades and uninstalls it under Wine. Screenshots go to build/installer-check.
+# Without -noreset, the screen restarts after each of xdotool's visits, and Wine may miss it.
 installer-check: .venv-windows-bundle/.tools .venv/.dev
-	xvfb-run -a -s "-screen 0 1366x768x24" $(BIN)/python -m tests.install.installer \
+	xvfb-run -a -s "-screen 0 1366x768x24 -noreset" $(BIN)/python -m tests.install.installer \
 		.venv-windows-bundle dist/xai-desktop-*-setup.exe build/installer-check
 
 # The figures of docs/performance.md. BENCHMARKS picks some, and RESUME=1 skips those that are done.

@@ -131,7 +131,9 @@ def contents(folder):
 
 
 def installs(laptop):
-    laptop.begin("wineboot").wait()  # makes the user's folders
+    laptop.begin("wineboot").wait()
+    for name in ("Desktop", "Documents"):
+        (laptop.home / name).mkdir(parents=True, exist_ok=True)
     laptop.classes = laptop.registry(CLASSES)
     assert laptop.install() == 0
     print(f"The installer: {laptop.setup.stat().st_size / 1e6:,.0f} MB")
