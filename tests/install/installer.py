@@ -164,7 +164,7 @@ def opens_its_files(laptop):
     laptop.begin("reg", "copy", CLASSES, r"HKLM\Software\Classes", "/s", "/f").wait()
     opened = {
         user_files.OWN_TYPES[".xai"]: "project.xai",
-        Path("bank.xaipack"): "version 1",
+        Path("bank.xaipack"): "^day .* version",
         user_files.OWN_TYPES[".xailesson"]: "XAI Desktop",
         user_files.OWN_TYPES[".xaianswers"]: "XAI Desktop",
     }
@@ -177,14 +177,14 @@ def opens_its_files(laptop):
 
 def waits_while_it_runs(laptop):
     before = set(laptop.folder.rglob("*"))
-    with laptop.opened(laptop.folder / "XAI Desktop.exe", "^XAI Desktop$"):
+    with laptop.opened(laptop.folder / "XAI Desktop.exe", "XAI Desktop$"):
         assert laptop.install() == REFUSED
         # With _?=, it works from where it is, and so gives its exit code.
         here = f"_?={laptop.spelt(laptop.folder)}".split(" ")
         assert (
             laptop.begin(laptop.spelt(laptop.folder / UNINSTALLER), "/S", *here).wait() == REFUSED
         )
-        assert xdotool("search", "--onlyvisible", "--name", "^XAI Desktop$")
+        assert xdotool("search", "--onlyvisible", "--name", "XAI Desktop$")
     assert set(laptop.folder.rglob("*")) >= before
 
 
