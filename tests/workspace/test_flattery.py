@@ -50,6 +50,14 @@ def test_training_rows_are_found_with_any_preparation_and_never_among_many_other
         assert saved.holds_training_rows is holds
 
 
+def test_many_other_rows_cannot_tell_two_unnamed_inputs_apart():
+    own = people(1000, 0, 3)
+    estimator = MODELS["boosting"]().fit(own.drop(columns="target").to_numpy(), own["target"])
+    swapped = people(20_000, 1, 3)[[*"bacdef", "target"]]
+    inputs = paired(as_model(estimator), swapped).feeding.preparation.inputs
+    assert [each.source for each in inputs[:2]] == ["guessed", "guessed"]
+
+
 @pytest.mark.parametrize(("seed", "warns"), [(0, True), (1, False)])
 def test_every_view_of_quality_warns_of_training_rows(seed, warns):
     estimator, table = trained("logistic", people(500, 0)), people(500, seed)

@@ -301,8 +301,8 @@ class _Descent:
                 )
             )
             return replace(given, source="guessed", why=why)
-        why = grounds(Phrase("On the training rows it reproduces {what}.", what=self._witness.what))
-        return replace(given, source="matched", why=why)
+        standing, found = self._witness.verdict(len(self._sample.table))
+        return replace(given, source=standing, why=grounds(found))
 
     def _is_passed_on(self, given: Input) -> bool:
         return self._draft.trials.has_steps and self._draft.named and given.keeps_cells

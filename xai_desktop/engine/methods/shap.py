@@ -134,7 +134,7 @@ class Shap(Method):
     def how(self, result: Result) -> Iterator[tuple[str, str]]:
         assert isinstance(result, ShapResult)
         if group := group_words(result):
-            yield Phrase("Comparison group").text, group.text
+            yield Phrase("Comparison group").text, shown_filter(group.text)
         yield Phrase("Background").text, base_name(result)
         if caveat := sample_caveat(result):
             yield Phrase("Sample").text, caveat.text

@@ -8,10 +8,12 @@ from scipy import sparse
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.feeding.splits import Split
 from xai_desktop.engine.feeding.witnesses.witness import Witness
+from xai_desktop.engine.preparation.inputs import Source
 from xai_desktop.engine.protocols import Estimator
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Message, Phrase
 
 _MOST_TREES, _MOST_NODES = 100, 10_000
+_MOST_SURPLUS = 4  # a forest's tree sees a third of a table that was split in half
 
 
 class _Trees(Witness):
@@ -78,6 +80,13 @@ class EnoughRows(_Trees):
         every = np.arange(len(features))
         possible = len(every) >= self._counts.max() and not self._resampled
         return [Split(every, every)] if possible else [], False
+
+    def verdict(self, rows: int) -> tuple[Source, Message]:
+        if rows > _MOST_SURPLUS * self._counts.max():
+            return "guessed", Phrase(
+                "It fills each branch of the trees, but with so many rows other readings may too."
+            )
+        return "matched", Phrase("It fills each branch of the trees at least as training did.")
 
 
 class SameRows(_Trees):

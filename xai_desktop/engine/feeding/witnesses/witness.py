@@ -8,7 +8,8 @@ import pandas as pd
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.feeding.splits import Split
 from xai_desktop.engine.preparation import Input
-from xai_desktop.messages import Message
+from xai_desktop.engine.preparation.inputs import Source
+from xai_desktop.messages import Message, Phrase
 
 
 class Witness(ABC):
@@ -28,6 +29,10 @@ class Witness(ABC):
     @abstractmethod
     def located(self, features: Floats, splits: Iterable[Split]) -> tuple[list[Split], bool]:
         """The likeliest splits, though some features are wrong; and whether the first is sure."""
+
+    def verdict(self, rows: int) -> tuple[Source, Message]:
+        """On an input that leaves no error in a table of so many rows, and has no rival."""
+        return "matched", Phrase("On the training rows it reproduces {what}.", what=self.what)
 
     def solved(
         self, feature: int, given: Input, cells: pd.Series, to_input: Callable[[Floats], Floats]
