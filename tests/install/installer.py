@@ -134,6 +134,8 @@ def installs(laptop):
     laptop.begin("wineboot").wait()
     for name in ("Desktop", "Documents"):
         (laptop.home / name).mkdir(parents=True, exist_ok=True)
+    # A new prefix lacks this key, which every Windows has.
+    laptop.begin("reg", "add", rf"{CLASSES}\.txt", "/ve", "/d", "txtfile", "/f").wait()
     laptop.classes = laptop.registry(CLASSES)
     assert laptop.install() == 0
     print(f"The installer: {laptop.setup.stat().st_size / 1e6:,.0f} MB")
