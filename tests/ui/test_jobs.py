@@ -3,7 +3,7 @@
 import gc
 import weakref
 
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QWidget
 from shiboken6 import delete
 
@@ -28,19 +28,22 @@ def is_freed(qapp, reference):
     return reference() is None
 
 
-def test_it_runs_once_and_leaves_no_timer(qtbot):
+def test_it_runs_once(qtbot):
     later(widget := Counted(), widget.count)
     assert widget.calls == 0
-    qtbot.waitUntil(lambda: not widget.findChildren(QTimer))
+    qtbot.waitUntil(lambda: widget.calls > 0)
+    qtbot.wait(10)
     assert widget.calls == 1
 
 
-def test_a_widget_that_is_deleted_first_is_freed(qapp):
-    later(widget := Counted(), widget.count)
-    widget.deleteLater()
+def test_a_widget_that_is_deleted_first_is_freed_and_not_called(qapp, qtbot):
+    called = []
+    later(widget := Counted(), lambda held=widget: called.append(held))
+    delete(widget)
     reference = weakref.ref(widget)
     del widget
-    assert is_freed(qapp, reference)
+    qtbot.waitUntil(lambda: is_freed(qapp, reference))
+    assert not called
 
 
 def test_a_kept_lesson_is_not_offered_on_a_page_that_has_gone(monkeypatch):
@@ -59,3 +62,10 @@ def test_a_package_is_not_opened_once_its_signers_page_has_gone():
     delete(page)
     scheduler().wait()
     assert not opened
+
+
+def test_a_call_may_hold_the_last_reference_to_its_widget(qapp, qtbot):
+    later(widget := Counted(), widget.count)
+    reference = weakref.ref(widget)
+    del widget
+    qtbot.waitUntil(lambda: is_freed(qapp, reference))

@@ -5,6 +5,7 @@ from functools import cache
 from typing import ParamSpec
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer
+from shiboken6 import isValid
 
 from xai_desktop.tasks import Jobs, Scheduler, Signal
 from xai_desktop.tasks.scheduler import POLL_SECONDS
@@ -50,8 +51,9 @@ def listen(owner: QObject, signal: Signal[P], listener: Callable[P, object]) -> 
 
 
 def later(owner: QObject, run: Callable[[], object], milliseconds: int = 0) -> None:
-    """Unless `owner` is deleted first. `QTimer.singleShot` would then keep `run` for good."""
-    timer = QTimer(owner, singleShot=True, interval=milliseconds)
-    timer.timeout.connect(timer.deleteLater)
-    timer.timeout.connect(lambda: run())
-    timer.start()
+    """Unless `owner` is deleted first.
+
+    Given the owner as its context, Qt's timer would then keep `run` for good. A timer that is
+    the owner's child crashes when `run` holds the owner's last reference.
+    """
+    QTimer.singleShot(milliseconds, lambda: isValid(owner) and run())
