@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from tests.class_lessons import loan_files, picture_files, program_files
 from tests.ui.looks import clipped, unnamed, unreachable
 from xai_desktop.files.models import remember_consent
+from xai_desktop.messages import tr
 from xai_desktop.workspace.commands import ChooseRow, SetCase
 from xai_desktop.workspace.state import CaseState
 
@@ -103,7 +104,7 @@ def make_lesson(user, originals):
     user.page.add_built_in.menu().actions()[1].menu().actions()[0].trigger()
     user.click(user.page.up)
     user.tool("save")
-    assert "title" in user.view.message.text()
+    assert user.view.message.text() == tr("Give the lesson a title.")
     app.type(user.page.title, "Three kinds of case")
     assert user.view.message.text() == ""
     app.type(user.page.intro, "Guess before you look.")

@@ -158,7 +158,7 @@ def test_rows_without_a_score_are_named_and_left_out(app, tmp_path):
     assert sorted(app.workspace.scoring.scored.mistakes()) == rest.index[wrong].tolist()
 
     view = overview_of(app)
-    assert "all 24 rows" in assert_all_drawn(view)[view.effects.beeswarm.chart.title]
+    assert "all 24 rows" in assert_all_drawn(view)[str(view.effects.beeswarm.chart.title)]
     assert "unscored-rows" in [each.code for each in view.summary.findings.findings]
     assert view.target.currentText() == "Event: Repaid"
     auc = roc_auc_score(rest["Default"] == "Yes", risk(rest))

@@ -82,6 +82,7 @@ class Window(QMainWindow):
         self.fault_note = FaultNote(workspace.saver.flush)
         self.banner = DoubtBanner(self.prepare_open_model)
         self._before_preparing, self._is_closed = VIEWS[0].name, False
+        self._says_reading = False
         self._lay_out()
         self._connect_actions()
         self._connect()
@@ -269,7 +270,7 @@ class Window(QMainWindow):
         workspace.opener.status_changed.connect(self._show_status)
         workspace.branch.status_changed.connect(self._show_status)
         for jobs in (workspace.saver.jobs, self.opening.jobs):
-            jobs.busy_changed.connect(self._show_status)
+            jobs.busy_changed.connect(self._follow_jobs)
         workspace.branch.changed.connect(self._follow_package)
         workspace.replaced.connect(self._ask_about_signer)
         self.package_note.signer_unknown.connect(self._ask_about_signer)
@@ -418,13 +419,22 @@ class Window(QMainWindow):
         page = self._pages.currentWidget()
         return page if isinstance(page, View) else None
 
+    def _is_reading(self) -> bool:
+        """After a double click, these take a while."""
+        return self.workspace.saver.jobs.running("read") or self.opening.jobs.running("lessons")
+
+    def _follow_jobs(self) -> None:
+        """The end of any other job leaves its news, such as "Saved as…", in the status line."""
+        if self._says_reading or self._is_reading() or self.saving.printing.status:
+            self._show_status()
+
     def _show_status(self) -> None:
         view = self._current_view()
         self.menus.undo_in(view.undoable if view else self.workspace)
         self.saving.enable_actions()
         opening = self.workspace.branch.status or self.workspace.opener.status
-        # After a double click, these take a while.
-        if self.workspace.saver.jobs.running("read") or self.opening.jobs.running("lessons"):
+        self._says_reading = self._is_reading()
+        if self._says_reading:
             opening = Status(tr("Opening…"), busy=True)
         self.welcome.drop_zone.show_status(opening)
         foremost = opening or self.saving.printing.status

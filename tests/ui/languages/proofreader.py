@@ -39,7 +39,7 @@ _NEUTRAL = re.compile(
     r"XAI Desktop( [\d.]+)?|(Python|scikit-learn|XGBoost|numpy|pandas) [\d.]+|Hugging Face"
     r"|\b(LIME|SHAP|Grad-CAM|Integrated Gradients|SLIC|Felzenszwalb)\b"
     r"|\b(AUC|KS|Gini|PSI|PDP|ICE|ALE|RMSE|MAE|ROC|SP|KL|MASK|UNK)\b"
-    r"|\b(PDF|PNG|SVG|SHA-256|English|Deutsch|Ctrl|Alt|Annuler|Fermer|Letter)\b"
+    r"|\b(PDF|PNG|SVG|SHA-256|English|Deutsch|Ctrl|Alt|Retour|Annuler|Fermer|Letter)\b"
     r"|\b([A-Z][a-z]+){2,}\b|\{\w+\}|timm/|\b(anglais|allemand|espagnol|chinois)\b"
     r"|(?<![\w.])/[\w./-]+|[\w/\\:-]*\.[a-z]{2,10}\b|\b[0-9a-f]{4}\b"
 )

@@ -309,6 +309,7 @@ def register(monkey):
     for name in monkey.shuffled(["Audit report…", "Erase…"]):
         monkey.close_dialogs()
         monkey.press(name)
+        monkey.rest()
 
 
 @leads_to("LessonsView StepPage")
