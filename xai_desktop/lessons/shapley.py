@@ -124,7 +124,7 @@ def average(lab: Lab, orders: int) -> Scene:
     facts = {"orders": count(orders), "gap": points(game.gap(mean), "")}
     panels = [
         TablePanel(lab.say("each_order"), ("", *map(lab.say, THREE)), rows, [orders], span=12),
-        Explained(lab.say("averaged"), game.waterfall(lab, THREE, mean), span=11),
+        Explained(lab.say("averaged"), game.waterfall(lab, THREE, mean), span=12),
     ]
     return Scene(panels, facts, ("orders", "gap"), "usual" if orders == 6 else "partway")
 
