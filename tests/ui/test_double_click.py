@@ -50,6 +50,23 @@ def test_stop_gives_up_a_lesson_that_has_not_begun_to_open(app, double_click):
     assert window.built("lessons") is None
 
 
+def test_stop_gives_up_saved_work_at_any_step_of_reading(app):
+    workspace = app.window.workspace
+    workspace.reopening.open(OWN_TYPES[".xai"])
+    app.window.stop()
+    app.until(lambda: not workspace.saver.jobs.busy)
+    assert workspace.saver.path is None
+
+
+def test_news_stays_in_the_status_line_until_the_status_changes(app):
+    line = app.window.status_line
+    app.window.tell("Saved")
+    app.window.opening.reading.status_changed.emit()
+    assert line.label.text() == "Saved"
+    app.window.workspace.reopen(OWN_TYPES[".xai"])
+    app.until(lambda: line.label.text() != "Saved")
+
+
 def test_a_lesson_opens(app, double_click):
     window = double_click(".xailesson")
     assert "Opening…" in [each.text() for each in window.welcome.findChildren(QLabel)]

@@ -1,10 +1,13 @@
 """Several models in the real window, the decision settings, and two windows on one file."""
 
+import pickle
 import shutil
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
 
 from tests.ui import looks
 from tests.ui.driver import people, risk
@@ -55,6 +58,27 @@ def test_a_project_switches_between_its_models_filters_and_pins(app, project):
     assert (menu.switch.count(), app.workspace.state.edits) == (2, {"debt": 77})
     app.window.menus.undo.trigger()
     assert menu.switch.currentText() == "model.pkl · people.csv"
+
+
+@pytest.mark.slow
+def test_an_added_model_is_offered_the_scaler_that_the_first_one_uses(app, tmp_path):
+    table = people(120)
+    numbers, bad = table[["debt", "age"]], table["result"] == "bad"
+    scaled = (scaler := StandardScaler()).fit_transform(numbers)
+    first, second = (LogisticRegression(C=each).fit(scaled, bad) for each in (1, 0.01))
+    for name, thing in {"first": first, "second": second, "scaler": scaler}.items():
+        (tmp_path / f"{name}.pkl").write_bytes(pickle.dumps(thing))
+    table.to_csv(tmp_path / "rows.csv", index=False)
+    names = ("first.pkl", "scaler.pkl", "rows.csv")
+    app.opening.open_files([str(tmp_path / name) for name in names])
+    app.settle()
+    app.opening.open_files([str(tmp_path / "second.pkl")], add=True)
+    app.until(lambda: app.workspace.pairings[1:] and not app.opener.jobs.busy)
+    assert "“scaler.pkl” lies beside" in app.opening.offers.text()
+    app.click(app.opening.offers.buttons[0])
+    app.settle()
+    assert len(app.workspace.pairings) == 2
+    assert app.view.header.prediction.scores == pytest.approx(second.predict_proba(scaled)[0])
 
 
 def test_a_cutoff_and_a_class_name_reach_the_header_and_the_rows(app):

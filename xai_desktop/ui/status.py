@@ -40,10 +40,17 @@ class StatusLine(QWidget):
         self.setFixedHeight(28)
         self._frame = QTimer(self, singleShot=True, interval=_FRAME_MS)
         self._frame.timeout.connect(self._draw)
-        self.show_status(Status())
+        self._status, self._news = Status(), ""
+        self.show_status(self._status)
+
+    def tell(self, news: str) -> None:
+        """It stands for the status's text until the status changes."""
+        self._news = news
+        self._draw()
 
     def show_status(self, status: Status) -> None:
-        self._status = status
+        if status != self._status:
+            self._status, self._news = status, ""
         self._stop.setEnabled(status.busy and status.can_stop)
         self._start.setEnabled(status.can_start)
         if not status.busy:
@@ -53,7 +60,7 @@ class StatusLine(QWidget):
 
     def _draw(self) -> None:
         status = self._status
-        self.label.setText(status.text)
+        self.label.setText(self._news or status.text)
         self._bar.setVisible(status.busy)
         self._bar.setMaximum(0 if status.progress is None and status.busy else _STEPS)
         self._bar.setValue(round((status.progress or 0) * _STEPS))

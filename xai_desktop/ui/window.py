@@ -82,7 +82,13 @@ class Window(QMainWindow):
         self.fault_note = FaultNote(workspace.saver.flush)
         self.banner = DoubtBanner(self.prepare_open_model)
         self._before_preparing, self._is_closed = VIEWS[0].name, False
-        self._says_reading = False
+        # Each opens something. The first that is at work has the status line.
+        self._openers = (
+            workspace.saver.reading,
+            self.opening.reading,
+            workspace.branch,
+            workspace.opener,
+        )
         self._lay_out()
         self._connect_actions()
         self._connect()
@@ -121,7 +127,9 @@ class Window(QMainWindow):
 
     def tell(self, text: str) -> None:
         """Say something in the status line, until there is other news."""
-        self.status_line.show_status(self.saving.printing.status or Status(text))
+        self._show_status()
+        if not self.saving.printing.status:
+            self.status_line.tell(text)
 
     def show_view(self, name: str, place: str | None = None) -> None:
         self.tabs.setCurrentIndex(TABS.index(_entry(name)))
@@ -150,12 +158,8 @@ class Window(QMainWindow):
             view.start()
 
     def stop(self) -> None:
-        self.workspace.saver.jobs.cancel("read")
-        self.opening.jobs.cancel("lessons")
-        if self.workspace.branch.status:
-            self.workspace.branch.stop()
-        elif self.workspace.opener.status:
-            self.workspace.opener.stop()
+        if opener := next((each for each in self._openers if each.status), None):
+            opener.stop()
         elif view := self._current_view():
             view.stop()
 
@@ -267,10 +271,8 @@ class Window(QMainWindow):
         workspace.pairing_changed.connect(self._show_page)
         workspace.pairing_changed.connect(self._show_title)
         workspace.reopened.connect(self._show_reopened)
-        workspace.opener.status_changed.connect(self._show_status)
-        workspace.branch.status_changed.connect(self._show_status)
-        for jobs in (workspace.saver.jobs, self.opening.jobs):
-            jobs.busy_changed.connect(self._follow_jobs)
+        for opener in self._openers:
+            opener.status_changed.connect(self._show_status)
         workspace.branch.changed.connect(self._follow_package)
         workspace.replaced.connect(self._ask_about_signer)
         self.package_note.signer_unknown.connect(self._ask_about_signer)
@@ -333,7 +335,7 @@ class Window(QMainWindow):
             show()
         else:  # after a double click, loading the tab's libraries here would freeze the window
             load = partial(resolve_name, _entry("lessons").home)
-            self.opening.jobs.call("lessons", load, show, self.opening.report)
+            self.opening.reading.start(load, show, self.opening.report)
 
     def _show_pin(self, name: str, pin: "Pinned") -> None:
         self.show_view(name)
@@ -419,23 +421,11 @@ class Window(QMainWindow):
         page = self._pages.currentWidget()
         return page if isinstance(page, View) else None
 
-    def _is_reading(self) -> bool:
-        """After a double click, these take a while."""
-        return self.workspace.saver.jobs.running("read") or self.opening.jobs.running("lessons")
-
-    def _follow_jobs(self) -> None:
-        """The end of any other job leaves its news, such as "Saved as…", in the status line."""
-        if self._says_reading or self._is_reading() or self.saving.printing.status:
-            self._show_status()
-
     def _show_status(self) -> None:
         view = self._current_view()
         self.menus.undo_in(view.undoable if view else self.workspace)
         self.saving.enable_actions()
-        opening = self.workspace.branch.status or self.workspace.opener.status
-        self._says_reading = self._is_reading()
-        if self._says_reading:
-            opening = Status(tr("Opening…"), busy=True)
+        opening = next((each.status for each in self._openers if each.status), None)
         self.welcome.drop_zone.show_status(opening)
         foremost = opening or self.saving.printing.status
         self.status_line.show_status(foremost or (view.status() if view else Status()))

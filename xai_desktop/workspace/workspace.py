@@ -91,8 +91,8 @@ class Workspace(BaseWorkspace):
     def reopen(self, path: Path) -> None:
         """Saved work, in place of what is open."""
         module = partial(import_module, "xai_desktop.workspace.saved.reopening")  # it is heavy
-        self.saver.jobs.call(
-            "read", module, lambda _: self.reopening.open(path), self.saver.failed.emit
+        self.saver.reading.start(
+            module, lambda _: self.reopening.open(path), self.saver.failed.emit
         )
 
     def toggle_pin(self) -> None:

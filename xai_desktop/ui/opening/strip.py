@@ -19,6 +19,7 @@ from xai_desktop.ui.widgets import column
 from xai_desktop.ui.widgets.file_filters import open_filters
 from xai_desktop.workspace.branch import is_package, is_register
 from xai_desktop.workspace.classroom.folders import holds_answers
+from xai_desktop.workspace.reading import Reading
 from xai_desktop.workspace.text.notes import may_be_note, read_note
 from xai_desktop.workspace.workspace import Workspace, is_saved_work
 
@@ -45,6 +46,7 @@ class OpeningStrip(QWidget):
         super().__init__()
         self._workspace, self._preferences = workspace, workspace.preferences
         self.jobs = workspace.jobs()
+        self.reading = Reading(self.jobs)
         self._opener = opener = workspace.opener
         self.questions = questions = Questions()
         self.offers, self.message = questions.offers, questions.message
@@ -112,7 +114,7 @@ class OpeningStrip(QWidget):
     def open_files(self, files: Sequence[str], add: bool = False) -> None:
         # On Windows, Qt parts a path with "/" and the command line with "\": one file, two names.
         files = [each if hub_name(each) else each.replace("/", os.sep) for each in files]
-        self.jobs.cancel("note", "lessons")
+        self._forget_earlier()
         saved = next((each for each in files if is_saved_work(each) or is_package(each)), None)
         if saved and (files[1:] or add):
             text = tr(
@@ -171,8 +173,12 @@ class OpeningStrip(QWidget):
         else:
             self._opener.open_files([path])
 
+    def _forget_earlier(self) -> None:
+        self.jobs.cancel("note")
+        self.reading.stop()
+
     def _clear(self) -> None:
-        self.jobs.cancel("note", "lessons")
+        self._forget_earlier()
         self.questions.clear()
         self.offers.clear()
 

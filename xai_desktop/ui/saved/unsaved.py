@@ -23,13 +23,15 @@ class UnsavedOffer(InlineMessage):
 
     def offer(self, asked: bool = False) -> None:
         self.withdraw()
-        read = partial(self._read, "offer", self._show, asked)
-        self._jobs.call("offer", RecoveryFile.abandoned, read, self._unreadable)
+        start = partial(self._jobs.call, "offer")
+        read = partial(self._read, start, self._show, asked)
+        start(RecoveryFile.abandoned, read, self._unreadable)
 
     def restore(self, name: str) -> None:
         """The recovery file of that name, without asking. It is read as saved work is."""
-        read = partial(self._read, "read", self._restore, False)
-        self._jobs.call("read", partial(RecoveryFile.abandoned, name), read, self._unreadable)
+        start = self._workspace.saver.reading.start
+        read = partial(self._read, start, self._restore, False)
+        start(partial(RecoveryFile.abandoned, name), read, self._unreadable)
 
     def withdraw(self, discard: bool = False) -> None:
         self._jobs.cancel("offer")
@@ -41,7 +43,7 @@ class UnsavedOffer(InlineMessage):
 
     def _read(
         self,
-        job: str,
+        start: Callable[..., None],
         then: "Callable[[ReopenedWork], None]",
         asked: bool,
         file: RecoveryFile | None,
@@ -54,7 +56,7 @@ class UnsavedOffer(InlineMessage):
 
         self._offered = file
         if file:
-            self._jobs.call(job, read, then, self._unreadable)
+            start(read, then, self._unreadable)
         elif asked:
             self.show_message(tr("There is no unsaved work."))
 

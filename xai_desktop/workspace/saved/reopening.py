@@ -77,7 +77,7 @@ class Reopening:
             self._saver.overwriting.note(path)
             return found_in(path)
 
-        self.jobs.call("read", read, self.show, self._saver.failed.emit)
+        self._saver.reading.start(read, self.show, self._saver.failed.emit)
 
     def show(self, found: ReopenedWork) -> None:
         work = found.work
