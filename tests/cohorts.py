@@ -11,6 +11,7 @@ from xai_desktop.workspace.exhibits import cohorts
 from xai_desktop.workspace.exhibits.catalog import EXHIBITS
 from xai_desktop.workspace.exhibits.display import Display
 from xai_desktop.workspace.exhibits.exhibit import Inquiry
+from xai_desktop.workspace.exhibits.exhibiting import steps_of
 from xai_desktop.workspace.state import Source
 from xai_desktop.workspace.tables.pairing import TablePairing
 
@@ -56,5 +57,5 @@ def of_model(model, table, outcome=None, inputs=None, names=("model.pkl", "data.
 
 def shown(name, cohort, other=None, **choices):
     """The exhibit's last display."""
-    steps = EXHIBITS[name].steps(Inquiry(Choices(**choices), cohort, other))
+    steps = steps_of(EXHIBITS[name], Inquiry(Choices(**choices), cohort, other))
     return [step for step in steps if isinstance(step, Display)][-1]

@@ -81,7 +81,10 @@ def test_the_overview_does_not_call_a_perfect_ranking_good():
 def test_copied_rows_are_counted_but_those_alike_by_chance_are_not():
     estimator = trained("logistic", people(500, 0))
     copied = of_model(estimator, pd.concat([people(200, 1)] * 3, ignore_index=True), "target")
-    assert "400 of the 600 rows repeat" in warnings_in(shown("metrics", copied))
+    assert copied.is_copy.tolist() == copied.table.duplicated().tolist()
+    for name in ("metrics", "weak_segments"):
+        (notice,) = shown(name, copied).notices
+        assert "400 of the 600 rows repeat" in notice.text
     coarse = people(2000, 1, levels=3)
     assert coarse.duplicated().mean() > 0.5
-    assert "repeat" not in warnings_in(shown("metrics", of_model(estimator, coarse, "target")))
+    assert not shown("metrics", of_model(estimator, coarse, "target")).notices

@@ -47,6 +47,16 @@ def test_a_sound_model_and_noise_yield_none(name):
     assert found["weak_segments"] == found["mild_segments"] == []
 
 
+def test_copies_of_a_row_confirm_no_chance_pattern():
+    once = planted.along_one_column(0, 400)
+    rows = np.tile(np.arange(400), 20)
+    table = once.table.iloc[rows].reset_index(drop=True)
+    copied = replace(once.only(rows), table=table, rows=np.arange(len(rows)))
+    found = segments(copied)
+    assert found["weak_segments"] == found["mild_segments"] == []
+    assert "sought on 200 rows" in shown("weak_segments", copied).note.text
+
+
 def test_an_uncertain_outcome_is_hard_and_no_fault():
     found = segments(planted.along_one_column(0, 3000))
     hard = found["hard_segments"][0]

@@ -14,6 +14,7 @@ from xai_desktop.engine.data.matching import find_columns, match_columns
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.model import Model
+from xai_desktop.engine.validation.copies import copies_among
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message
 from xai_desktop.wording import cell
@@ -60,6 +61,12 @@ class Cohort:
     @cached_property
     def is_event(self) -> Mask:
         return self.truth == self.event
+
+    @cached_property
+    def is_copy(self) -> Mask:
+        if self.domain is None:
+            return np.zeros(len(self), bool)
+        return copies_among(self.table, self.rows)
 
     def weights_at(self, kept: Mask | Ints) -> Floats | None:
         return None if self.weights is None else self.weights[kept]

@@ -123,7 +123,7 @@ class Exhibiting:
         inquiry = Inquiry(used, *gathered.result)._replace(groups=state.case.groups)
         own = exhibit.name, key, used, inquiry.groups
         turn = _ASKING if exhibit.asks_model else _COUNTING
-        task = task_of(Analysis(own, partial(_steps, exhibit, inquiry), lane), turn)
+        task = task_of(Analysis(own, partial(steps_of, exhibit, inquiry), lane), turn)
         return Showing(task.result, task.progress, task.done, task.error, task.problem)
 
     def _state(self, token: str) -> PairingState:
@@ -172,7 +172,8 @@ def _cohorts(
     return pair(sides[0], scores[0], sides[1], scores[1], scope)
 
 
-def _steps(exhibit: Exhibit, inquiry: Inquiry) -> Iterator[Display | float | None]:
+def steps_of(exhibit: Exhibit, inquiry: Inquiry) -> Iterator[Display | float | None]:
+    """Its own, with the caveats of its rows."""
     sides = (each for each in (inquiry.cohort, inquiry.other) if each is not None)
     caveats = [*dict.fromkeys(notice for each in sides for notice in _caveats(each))]
     for step in exhibit.steps(inquiry):
@@ -190,6 +191,14 @@ def _caveats(cohort: Cohort) -> Iterator[Notice]:
         if each.code == "unread-cells":  # as when a new level has no code
             text = "In {data}: {cause} The model takes those cells for gaps."
             yield Notice(each.code, text, data=cohort.name, cause=each)
+    if cohort.is_copy.any():
+        yield Notice(
+            "repeated-rows",
+            "{count:,} of the {rows:,} rows repeat an earlier one in every column. If they are "
+            "copies, all intervals are too narrow, and a test set may share rows with training.",
+            count=int(cohort.is_copy.sum()),
+            rows=len(cohort),
+        )
     if cohort.unscored:
         texts = (
             "“{model}” cannot score {count:,} row of {data}, so no score here counts it.",

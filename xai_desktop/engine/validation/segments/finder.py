@@ -149,7 +149,8 @@ def finder_for(
 ) -> Work[SegmentFinder]:
     """With `by_outcomes`, on the rows that have one, and without the columns that give it away."""
     keys, inputs = ruling.rule_keys(cohort, barred), input_keys(cohort)
-    usable = np.flatnonzero(~np.isnan(cohort.truth)) if by_outcomes else np.arange(len(cohort))
+    # A row in one half and its copy in the other would confirm a chance pattern.
+    usable = np.flatnonzero(~(cohort.is_copy | (by_outcomes & np.isnan(cohort.truth))))
     usable = np.random.default_rng(seed).permutation(usable)
     most = min(_MOST_SEARCHED, max(_MOST_CELLS // max(len(keys), 1), 2000))
     half = min(len(usable) // 2, int(most * effort))

@@ -42,7 +42,6 @@ from xai_desktop.workspace.overview.quality import (
 
 _PROMISED = ("auc", "gini", "ks", "brier", "log_loss", "average_precision")
 _FEW_EVENTS = 30
-_MANY_REPEATS, _CHANCE_REPEATS = 0.2, 0.01  # shares of the rows
 _HEAVY_ROWS, _HEAVY_SHARE = 3, 0.3
 
 
@@ -63,7 +62,7 @@ def _metrics(inquiry: Inquiry) -> Iterator[Display | None]:
     else:
         conclusions = [_skill(cohort, found), _certain_mistakes(cohort), _few(cohort)]
     is_flattered = is_on_training_rows(cohort.model)
-    conclusions += [Conclusion("warn", FLATTERED) if is_flattered else None, _repeats(cohort)]
+    conclusions.append(Conclusion("warn", FLATTERED) if is_flattered else None)
     flattery = Phrase("If the model was trained on these rows, that flatters it.")
     margins = Phrase("Its scores are not probabilities, so it has no Brier score or log loss.")
     estimates = {key: as_json(metric.estimate) for key, metric in found.items()}
@@ -140,28 +139,6 @@ def _few(cohort: Cohort) -> Conclusion | None:
     )
     rows = _of_class(cohort, rarest)
     return Conclusion("muted", Phrase(texts, count=int(counts[rarest]), label=label), rows)
-
-
-def _repeats(cohort: Cohort) -> Conclusion | None:
-    """Copies of rows count as fresh evidence. Few columns of few values repeat by chance."""
-    if cohort.domain is None:
-        return None
-    table = cohort.table.iloc[cohort.rows]
-    repeated = table.duplicated().to_numpy()
-    if repeated.mean() < _MANY_REPEATS:
-        return None
-    shares = (values.value_counts(normalize=True, dropna=False) for _, values in table.items())
-    if len(table) * np.prod([(each**2).sum() for each in shares]) > _CHANCE_REPEATS:
-        return None
-    text = Phrase(
-        "{count:,} of the {rows:,} rows repeat an earlier one in every column. If they are copies, "
-        "all intervals are too narrow, and a test set may share rows with training.",
-        count=int(repeated.sum()),
-        rows=len(table),
-    )
-    return Conclusion(
-        "warn", text, rows_where(Phrase("Repeated rows"), cohort, repeated, cohort.score)
-    )
 
 
 def _fit(cohort: Cohort, found: Metrics) -> Conclusion:
