@@ -126,6 +126,13 @@ def test_the_officer_reads_the_windows_language():
     assert work.letter.remarks[0].startswith("⟦The shipped")
 
 
+def test_a_currency_stands_where_the_language_puts_it():
+    own = replace(bank.ready(bank.LEAST)[0].policy, features={"amount": Feature(prefix="$")})
+    assert ScreenWords(own).value("amount", -2500, "−$2,500") == "−$2,500"
+    german()
+    assert ScreenWords(own).value("amount", -2500, "−$2,500") == "−2.500\u00a0$"
+
+
 def test_a_lenders_own_names_and_units_keep_their_marks():
     own = replace(
         bank.ready(bank.LEAST)[0].policy,

@@ -92,5 +92,6 @@ def value_words(feature: Feature, value: object, shown: str) -> str:
         return shown
     sign, digits, percent, unit = parts
     figure = localize_percent(digits) if percent else localize_digits(digits)
-    figure = figure.replace(" ", "\u00a0")
-    return f"{sign}{feature.prefix}{figure}" + (f"\u00a0{feature.unit}" if unit else "")
+    figure, notation = figure.replace(" ", "\u00a0"), current_language().notation
+    amount = notation.amount(figure, feature.prefix) if notation else feature.prefix + figure
+    return f"{sign}{amount}" + (f"\u00a0{feature.unit}" if unit else "")

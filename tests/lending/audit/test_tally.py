@@ -111,6 +111,13 @@ def test_a_correction_is_set_against_an_entry_before_the_period(register):
     assert ("Name", "", "", True) in made.amendments
 
 
+def test_a_row_that_was_corrected_before_its_first_decision_is_listed_once(register):
+    for day, each in (("2026-03-01", work()), ("2026-03-02", work(issued=True))):
+        enter(register, day, replace(each, applicant=replace(each.applicant, row=None, corrects=4)))
+    [made] = audited(register).tally.corrections
+    assert (made.is_first, made.filed.day) == (True, date(2026, 3, 1))
+
+
 def test_a_change_that_rounding_would_hide_is_shown(register):
     enter(register, "2026-03-01", work())
     enter(register, "2026-03-01", work(inputs=bank.WEAK | {"income": 36_000.25}))

@@ -14,6 +14,7 @@ from xai_desktop.engine.caching import cached_property
 from xai_desktop.engine.comparison_group import FilteredGroup, format_draw
 from xai_desktop.engine.compiled import Compiled
 from xai_desktop.engine.compiled.formulas import tied_columns
+from xai_desktop.engine.data.filter_text import shown_filter
 from xai_desktop.engine.data.reference import Reference
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.domains.table import TableDomain
@@ -147,11 +148,13 @@ def _members(whole: Reference, group: FilteredGroup, settings: ShapSettings) -> 
         raise XaiError(
             "The comparison group “{group}” needs a background that is drawn from the data. "
             "Compare with all rows, or use interventional mode.",
-            group=group.text,
+            group=shown_filter(group.text),
         )
     kept = _MEMBERS.get(whole)
     if kept is None or kept[0] != group:
         if (positions := group.positions)[-1] >= whole.count:
-            raise XaiError("The comparison group “{group}” is of other rows.", group=group.text)
+            raise XaiError(
+                "The comparison group “{group}” is of other rows.", group=shown_filter(group.text)
+            )
         kept = _MEMBERS[whole] = group, Reference(whole.schema, whole.cells[positions])
     return kept[1]

@@ -24,6 +24,11 @@ class Episode:
         return amendments(self.earlier_work, self.work) if self.earlier_work and self.work else []
 
     @property
+    def begins_corrected(self) -> bool:
+        """As a row of the file that could not be decided as it came. No entry holds that row."""
+        return bool(not self.before and self.work and self.work.applicant.corrects is not None)
+
+    @property
     def reasons(self) -> list[str]:
         return _reasons(self.work)
 

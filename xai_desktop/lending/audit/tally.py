@@ -36,6 +36,7 @@ class CorrectionMade(NamedTuple):
     filed: Filed
     before: Outcome
     amendments: list[Amendment] | None  # None if they are erased, or cannot be read
+    is_first: bool = False  # of the application's entries, so the earlier values are in none
 
 
 class Awaited(NamedTuple):
@@ -153,7 +154,7 @@ def _note(episode: Episode) -> str | None:
 
 def _corrects(filed: Filed, episode: Episode) -> bool:
     """A correction may come in one entry with its letter."""
-    return filed.entry.kind == "correction" or bool(episode.amendments)
+    return filed.entry.kind == "correction" or bool(episode.amendments) or episode.begins_corrected
 
 
 def _correction(filed: Filed, episode: Episode) -> CorrectionMade:
@@ -162,6 +163,5 @@ def _correction(filed: Filed, episode: Episode) -> CorrectionMade:
         for each in episode.amendments
     ]
     is_known = episode.work and episode.earlier_work
-    return CorrectionMade(
-        filed, (episode.before or filed.entry).outcome, changes if is_known else None
-    )
+    before = (episode.before or filed.entry).outcome
+    return CorrectionMade(filed, before, changes if is_known else None, episode.begins_corrected)

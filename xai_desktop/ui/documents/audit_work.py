@@ -203,6 +203,9 @@ def _overrides(made: list[OverrideMade]) -> AuditTable:
 
 def _corrections(made: list[CorrectionMade]) -> AuditTable:
     def changed(each: CorrectionMade) -> Figure:
+        if each.is_first:
+            text = tr("Corrected before its first decision. The day's file has the earlier values.")
+            return Inline(text, "aside")
         if each.amendments is None:
             return Inline(tr(_UNKNOWN), "aside")
         return "\n".join(
