@@ -136,6 +136,14 @@ def test_files_for_programs_are_the_same(tmp_path, speak, capsys):
     assert found["de"] == found["en"]
 
 
+def test_work_that_was_stored_in_german_opens_whole_in_english():
+    case = read_work(path := VERSION_1.parent / "saved-in-german" / "table.xai").case
+    assert (case.language, {*case.results}) == ("de", {"shap", "lime", "anchor"})
+    assert any(part.label.endswith("= 1,4") for part in case.results["shap"].parts)
+    assert "1.234,5" in case.results["shap"].notices[-1].text
+    assert main(["verify", str(path)]) == 0
+
+
 @pytest.mark.parametrize(
     ("saver", "reader", "example"), [("de", "en", "1.234,5"), ("en", "de", "1,234.5")]
 )
