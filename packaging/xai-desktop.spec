@@ -79,10 +79,15 @@ found = Analysis(
     # python-docx finds its templates by way of "parts/..", so that folder must exist.
     module_collection_mode={
         "xai_desktop": "pyz+py",
+        **{
+            f"xai_desktop.{name}": "pyz"
+            for name in ("cli", "lending", "lessons", "ui", "workspace")
+        },
         "xai_desktop.engine.trees.kernels": "py",
         "docx.parts": "pyz+py",
     },
 )
+found.pure += [(name, str(HERE / "without_opengl.py"), "PYMODULE") for name in contents.OPENGL]
 files = [file for file in (*found.binaries, *found.datas) if contents.is_used(file[0])]
 if sys.platform == "win32":
     from bundling import windows

@@ -19,6 +19,7 @@ WITH_DATA = [
     "docx",  # the blank document that a Word report starts from
 ]
 WITH_BINARIES = ["lightgbm", "xgboost"]
+OPENGL = ("PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets")  # see without_opengl.py
 LEFT_OUT = {
     # CatBoost asks for these, and uses them only to draw.
     *("graphviz", "matplotlib", "plotly"),
@@ -28,6 +29,11 @@ LEFT_OUT = {
     *(["distutils"] if sys.version_info < (3, 12) else []),  # later it is only a name in setuptools
     # pyqtgraph and QtPy ask for these, and manage without.
     *("PySide6.QtNetwork", "PySide6.QtTest", "PySide6.QtDBus"),
+    *OPENGL,
+    # The app uses scikit-image only to cut a picture into regions.
+    *(f"skimage.{name}" for name in ("feature", "filters", "morphology", "restoration")),
+    "hf_xet",  # without it, the Hub's client downloads by plain HTTPS
+    "wcwidth._wcwidth_c",  # a quicker copy of code that is there in Python
 }
 _NOT_MODULES = {"__main__", "_pyinstaller", "conftest", "distutils", "f2py", "test", "tests"}
 _NOT_MODULES |= {"lib_lightgbm", "libxgboost"}
@@ -37,9 +43,13 @@ _UNUSED_FILES = (
     # Arrow's clients for remote storage, and the copies of a library under its other names.
     r"arrow.*(flight|azure|gcs|s3)|^pyarrow/libarrow\w*\.so(\.\d+\.\d+\.\d+)?$",
     # Query plans, which on Linux the rest of Arrow is linked to.
-    r"^pyarrow/(arrow_substrait\.dll|_substrait\.)",
-    # A search index that comes with CatBoost, and a second interface of lxml.
-    r"^catboost/hnsw/|^lxml/objectify\.",
+    r"^pyarrow/(arrow_(substrait|acero|dataset)\.dll|_(substrait|acero|dataset)\w*\.)",
+    # A search index that comes with CatBoost, and other interfaces of lxml.
+    r"^catboost/hnsw/|^lxml/(objectify\.|html/|isoschematron/)",
+    # NumPy's tests of processor instructions, and SciPy's reader of Matrix Market files.
+    r"^numpy/_core/_simd\.|^scipy/io/_fast_matrix_market/",
+    # The app has one font of icons, and its own logo.
+    r"^qtawesome/fonts/(?!phosphor)|^pyqtgraph/icons/peegee/.*\.(png|svg)$",
     # For programs in C. The Python module holds the whole runtime itself.
     r"(^|/)(lib)?onnxruntime(\.dll|\.so[.\d]*|[.\d]*\.dylib)$",
     # The sticker example is made from two of the sample pictures.
@@ -48,6 +58,7 @@ _UNUSED_FILES = (
     r"opengl32sw\.dll$|^PySide6/.*translations/(?!qtbase_)",
     # Versions are read from METADATA. The notices hold the licences.
     r"\.dist-info/(?!METADATA$|entry_points\.txt$)",
+    r"^hf_xet-",  # the Hub's client would take it for installed
 )
 _UNUSED = re.compile("|".join(_UNUSED_FILES))
 

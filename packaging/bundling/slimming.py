@@ -15,6 +15,8 @@ _ICU_ITEMS = {
     r"^PySide6/Qt/lib/libicudata": rb"^(?!(brkitr|curr|lang|rbnf|region|translit|unit)/)",
 }
 _BABEL_DATA = re.compile(r"^babel/locale-data/.*\.dat$")
+# The app writes numbers, days and the names of languages, but no units, hours or words for money.
+_BABEL_UNUSED = re.compile(r"unit_|_zones$|^(currency_names|compact_|date_fields|interval_)")
 _CUDA_CODE = b".nv_fatbin"
 _WORTH_A_COPY = 20_000
 
@@ -35,8 +37,8 @@ def slimmed(place: str, source: str, kind: str, folder: Path) -> tuple[str, str,
     if kind not in ("BINARY", "EXTENSION") and not _BABEL_DATA.match(name):
         return place, source, kind
     content = Path(source).read_bytes()
-    smaller = _self_unpacking(content) if kind == "DATA" else _library(name, content)
-    if len(content) - len(smaller) < _WORTH_A_COPY:
+    smaller = _locale(content) if kind == "DATA" else _library(name, content)
+    if len(content) - len(smaller) < (1 if kind == "DATA" else _WORTH_A_COPY):
         return place, source, kind
     copy = folder / place
     copy.parent.mkdir(parents=True, exist_ok=True)
@@ -45,11 +47,14 @@ def slimmed(place: str, source: str, kind: str, folder: Path) -> tuple[str, str,
     return place, str(copy), kind
 
 
-def _self_unpacking(pickled: bytes) -> bytes:
-    """Babel reads it as before, and gets the same."""
-    return pickle.dumps(
-        _Call(pickle.loads, _Call(lzma.decompress, lzma.compress(pickled, preset=1)))
-    )
+def _locale(pickled: bytes) -> bytes:
+    """It unpacks itself as Babel unpickles it."""
+    kept = {
+        key: {} if _BABEL_UNUSED.search(key) else value
+        for key, value in pickle.loads(pickled).items()
+    }
+    packed = lzma.compress(pickle.dumps(kept), preset=1)
+    return pickle.dumps(_Call(pickle.loads, _Call(lzma.decompress, packed)))
 
 
 def _library(name: str, content: bytes) -> bytes:

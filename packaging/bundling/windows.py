@@ -11,6 +11,7 @@ from PyInstaller.utils.win32 import versioninfo as info
 Entry = tuple[str, str, str]
 
 _VISUAL_CPP = re.compile(r"(concrt|msvcp|vcomp|vcruntime)140(_[a-z0-9_]+)?\.dll")
+_RENAMED_VISUAL_CPP = re.compile(r"msvcp140-[0-9a-f]{32}\.dll")  # by its hash, in several wheels
 # Windows 10 has these, but PyInstaller may find another program's copy on the PATH.
 _WINDOWS_OWN = re.compile(r"api-ms-win-.*|ucrtbase\.dll|icu(uc|in)?\.dll")
 
@@ -29,6 +30,8 @@ def with_one_runtime(files: list[Entry]) -> list[Entry]:
             copies.setdefault(name, set()).update(map(str, filter(_is_microsofts, found)))
             if Path(place).parts[0] == "sklearn":  # it loads its own by their path
                 kept.append((place, source, kind))
+        elif _RENAMED_VISUAL_CPP.fullmatch(name):
+            copies[name] = {source}
         elif not (_WINDOWS_OWN.fullmatch(name) or Path(source).is_relative_to(system)):
             kept.append((place, source, kind))
     newest = {name: max(sorted(found), key=_version) for name, found in copies.items()}

@@ -49,7 +49,8 @@ def predict(batch):
 # Left out on purpose: these draw, build, test, search or query, and no model holds them.
 NOT_BUNDLED = re.compile(
     r"PIL\.(ImageTk|_imagingtk|_tkinter)|pandas\.plotting\._matplotlib|sklearn\._build_utils"
-    r"|pyarrow\._?(pyarrow_cpp_tests|flight|azurefs|gcsfs|s3fs|substrait)|catboost\.hnsw"
+    r"|pyarrow\._?(pyarrow_cpp_tests|flight|azurefs|gcsfs|s3fs|substrait|acero|dataset)"
+    r"|catboost\.hnsw|numpy\._core\._simd|scipy\.io\._fast_matrix_market\._fmm_core"
 )
 ROW = ("--trust", "--data", "people.csv", "--row", "0")
 STARTS = 5

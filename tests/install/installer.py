@@ -253,9 +253,10 @@ def leaves_what_is_anothers(laptop):
 def main(built_in, setup, pictures):
     pictures.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        user_files.write(Path(scratch))
         laptop = Laptop(built_in, setup, pictures, Path(scratch))
         try:
+            # A skops file opens only in the scikit-learn that wrote it, which is not this one.
+            subprocess.run([*laptop.python, "-m", user_files.__name__], check=True, input=b"")
             take((installs, brings_its_libraries), laptop)
             check_features(laptop)
             take((opens_the_window, opens_its_files, nothing_was_compiled), laptop)

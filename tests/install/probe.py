@@ -12,6 +12,7 @@ import sys
 import warnings
 from datetime import date
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 # A user's pickle or .py model may name any module of these.
@@ -46,11 +47,13 @@ def modules():
 
 
 def locales():
-    from babel import dates, localedata, numbers
+    from babel import Locale, dates, localedata, numbers
 
     def letter(name):
         day = dates.format_date(date(2027, 3, 4), "long", locale=name)
-        return day, numbers.format_currency(-1234.5, "EUR", locale=name)
+        money = numbers.format_currency(-1234.5, "EUR", locale=name)
+        place = Locale.parse(name)
+        return day, money, place.display_name, place.datetime_skeletons["yMMM"].pattern
 
     return {name: letter(name) for name in localedata.locale_identifiers()}
 
@@ -101,6 +104,29 @@ def pictures():
     return found
 
 
+def regions():
+    import numpy as np
+    from skimage import color, data, measure, segmentation
+
+    picture = np.dstack([data.grass()[:48, :48]] * 3)
+    found = [
+        segmentation.slic(picture, sigma=1),
+        segmentation.felzenszwalb(picture, sigma=0.8),
+        segmentation.quickshift(picture, rng=0),
+        color.rgb2lab(picture).round(6),
+        measure.find_contours(picture[..., 0])[0],
+        measure.points_in_poly([[1, 1], [5, 5]], [[0, 0], [0, 3], [3, 0]]),
+    ]
+    return [hashlib.sha256(each.tobytes()).hexdigest() for each in found]
+
+
+def hub():
+    """Its client must not count on a downloader that is left out."""
+    from huggingface_hub.utils._runtime import is_package_available
+
+    return is_package_available("hf_xet") == bool(find_spec("hf_xet"))
+
+
 def sobol():
     from scipy.stats import qmc
 
@@ -128,7 +154,7 @@ def qt():
 
 def write(path):
     warnings.simplefilter("ignore")
-    parts = (locales, breaks, catboost, tables, pictures, sobol, qt, modules)
+    parts = (locales, breaks, catboost, tables, pictures, regions, hub, sobol, qt, modules)
     Path(path).write_text(json.dumps({part.__name__: part() for part in parts}))
 
 

@@ -94,3 +94,7 @@ def _write_fixtures(folder):
         rows = pd.DataFrame(stored["rows"]).rename(columns={at: f"x{at}" for at in range(4)})
         own = np.ravel(stored["answers"][Path(name).stem])
         rows.assign(own=own).to_csv(folder / f"{name}.csv", index=False)
+
+
+if __name__ == "__main__":
+    write(Path.cwd())
