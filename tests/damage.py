@@ -56,7 +56,7 @@ def damaged(content, random, reseal=None):
         ways += [_in_text] * 2
         for parse, write in ((json.loads, _as_json), (tomllib.loads, _as_toml)):
             with suppress(ValueError):
-                if tree := parse(text):
+                if (tree := parse(text)) and isinstance(tree, dict | list):
                     ways += [lambda _, random, t=tree, w=write: _in_structure(t, w, random)] * 8
     return random.choice(ways)(content, random)
 
