@@ -27,6 +27,7 @@ from tests.small_models import (
     xgb,
 )
 from xai_desktop import Explainer, XaiError, load_model
+from xai_desktop.files.models.soundness.flatbuffer import Table
 
 
 def native(model, table, labels, **keywords):
@@ -126,6 +127,12 @@ def replaced(old, new):
     return edit
 
 
+def with_leaves_of_nodes(content):
+    """The length of a list that only uneven trees have."""
+    _, start = Table(content[8:]).table(1)._extent(11)
+    return content[: start + 4] + b"\1" + content[start + 5 :]
+
+
 # Each of these once ended the process, or never returned.
 @pytest.mark.parametrize(
     ("name", "edit", "cause"),
@@ -143,6 +150,7 @@ def replaced(old, new):
         ("lightgbm.txt", replaced(rb"max_depth:", b"max_depth"), "parameters"),
         ("lightgbm.txt", lambda content: content[:-400], "parameters is cut short"),
         ("catboost.json", replaced(rb'(flat_feature_index":\s*)0', rb"\g<1>70000"), "its columns"),
+        ("catboost.cbm", with_leaves_of_nodes, "wrong length"),
     ],
 )
 def test_what_is_wrong_is_named(tmp_path, name, edit, cause):

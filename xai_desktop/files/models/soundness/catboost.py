@@ -127,6 +127,7 @@ def _check_trees(trees: Table, tests: int) -> None:
     else:
         require(within(sizes, _DEEPEST + 1) and within(splits, tests), _OUTSIDE)
         check_lengths(outputs * (2**sizes).sum(), values)
+        check_lengths(0, trees.array(_LEAF_OF_NODE))  # or CatBoost takes the trees for uneven ones
     check_lengths(len(values) // outputs, *filter(len, [trees.array(_WEIGHTS, "<f8")]))
     check_lengths(len(splits), *filter(len, [trees.array(_BINS)]))
 
