@@ -8,6 +8,7 @@ from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.status import BACKGROUND
 
 if TYPE_CHECKING:
+    from xai_desktop.workspace.pairing import Pairing
     from xai_desktop.workspace.rows import Scored
 
 
@@ -36,6 +37,11 @@ class Scoring:
         """Whether there are rows that have no scores, and are not being given any."""
         pairing = self._workspace.pairing
         return bool(pairing and len(pairing.table) and not self.scored and not self._jobs.busy)
+
+    def scores_of(self, pairing: "Pairing") -> "Scored | None":
+        """For a page that may outlast its pairing's turn by a moment."""
+        selected = self._workspace.pairing
+        return self.scored if selected and selected.base is pairing.base else None
 
     def start(self) -> None:
         if (pairing := self._workspace.pairing) and self.can_start:

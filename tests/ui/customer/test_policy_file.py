@@ -10,6 +10,9 @@ from xai_desktop.lending.comparison_file import read_group
 from xai_desktop.lending.policy import read_policy
 from xai_desktop.paths import user_folder
 from xai_desktop.ui.customer.policy_page import TABS
+from xai_desktop.workspace.commands import AddPairing, Select
+from xai_desktop.workspace.opening import Pieces, advance
+from xai_desktop.workspace.state import Source
 
 pytestmark = pytest.mark.slow
 NAMED = f'# Ours\nname = "Loans"\nversion = "2026.09"\nid_column = "Customer ID"\n{bank.LEAST}'
@@ -154,3 +157,15 @@ def test_the_new_keys_are_set_in_the_forms(app):
     assert (policy.refer_from, policy.periods.notice, policy.date_column) == (0.4, 14, "Received")
     assert vars(policy.tiers[0]) == {"name": "A", "below": 0.4, "rate": 7.5}
     assert (policy.system.score_column, policy.system.tolerance) == ("PD", 0.01)
+
+
+def test_the_editor_is_not_given_the_scores_of_the_model_that_follows(app):
+    view, workspace = with_policy(app), app.workspace
+    first, iris = workspace.pairing, advance(Pieces(Source(example="iris")))[1]
+    for command in (AddPairing(iris), Select(first)):
+        workspace.apply(command)
+        app.until(lambda: workspace.scoring.scored and not view.lending.busy)
+    assert "declines" in editor(app, view).forms.effect.text()
+    workspace.apply(Select(iris))  # whose scores are there at once, and for other classes
+    assert workspace.scoring.scores_of(first) is None
+    assert workspace.scoring.scores_of(iris).scores.shape[1] == 3

@@ -11,7 +11,7 @@ import time
 import traceback
 import weakref
 from collections import Counter, deque
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from unittest.mock import patch
 
 from PySide6.QtCore import QEvent, QEventLoop, QThread, QTimer
@@ -156,7 +156,8 @@ class Monkey:
     def recover(self):
         """After a fault, a long run goes on in a new window."""
         if self.window:
-            self._end(check=False)
+            with suppress(Exception):  # a broken window may not even close
+                self._end(check=False)
         self._raised.clear()
         self._mortals.clear()
         faults.log_file().unlink(missing_ok=True)

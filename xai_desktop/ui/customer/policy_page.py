@@ -223,7 +223,8 @@ class PolicyPage(QWidget):
 
     def _show_effects(self) -> None:
         if self.forms and self._is_built:
-            self.forms.show_effects(self._terms, self._scoring.scored, self._wanting)
+            scored = self._scoring.scores_of(self._pairing)
+            self.forms.show_effects(self._terms, scored, self._wanting)
 
     def _show_sheet(self) -> None:
         at = self.tabs.currentIndex()
