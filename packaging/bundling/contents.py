@@ -52,8 +52,10 @@ _UNUSED_FILES = (
     r"^qtawesome/fonts/(?!phosphor)|^pyqtgraph/icons/peegee/.*\.(png|svg)$",
     # For programs in C. The Python module holds the whole runtime itself.
     r"(^|/)(lib)?onnxruntime(\.dll|\.so[.\d]*|[.\d]*\.dylib)$",
-    # The sticker example is made from two of the sample pictures.
-    r"^skimage/data/(?!grass\.png|gravel\.png|.*\.pyi$)",
+    # Sample pictures, less the two that the sticker example is made from.
+    r"^sklearn/datasets/images/.*\.jpg$|^skimage/data/(?!grass\.png|gravel\.png|.*\.pyi$)",
+    # An unpacked copy of the blank Word document, and Qt's readers of what Pillow reads here.
+    r"^docx/templates/default-docx-template/|/imageformats/(lib)?q(icns|tga|tiff|wbmp|webp)\.",
     # The app draws without OpenGL, and only Qt's base module shows words.
     r"opengl32sw\.dll$|^PySide6/.*translations/(?!qtbase_)",
     # Versions are read from METADATA. The notices hold the licences.
