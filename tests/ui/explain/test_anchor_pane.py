@@ -7,7 +7,7 @@ from tests.ui.chart_samples import anchor, assert_legible, shown, texts
 from xai_desktop.engine.overview.rule_book import BookRule, RuleBook, _chosen
 from xai_desktop.engine.rules import LooserRule
 from xai_desktop.ui.methods.anchor import AnchorPane
-from xai_desktop.ui.overview.charts.cases import Rules
+from xai_desktop.ui.overview.charts.rule_book import Rules
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,9 @@ from xai_desktop.engine.overview.rule_book import BookRule, RuleBook
 from xai_desktop.lending.policy import parse_policy
 from xai_desktop.ui.app import application
 from xai_desktop.ui.charts.anchor_rule import certificate
-from xai_desktop.ui.overview.charts.cases import Rules, Words
+from xai_desktop.ui.overview.charts.cases import Words
 from xai_desktop.ui.overview.charts.quality import AtCutoff, Confusion
+from xai_desktop.ui.overview.charts.rule_book import Rules
 from xai_desktop.workspace.overview.analyses import PickedCases
 from xai_desktop.workspace.overview.quality import Answers, quality
 from xai_desktop.workspace.rows import Scored

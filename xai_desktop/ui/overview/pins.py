@@ -11,6 +11,7 @@ from xai_desktop.ui.documents.report_content import OverviewContent, Section
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts import cases, columns, effects, focus, groups, pictures, quality
 from xai_desktop.ui.overview.charts.base import OverviewChart
+from xai_desktop.ui.overview.charts.rule_book import Rules
 from xai_desktop.ui.overview.pages.base import Page
 from xai_desktop.ui.overview.pages.cases import CasesPage
 from xai_desktop.ui.overview.pages.columns import ColumnsPage
@@ -57,7 +58,7 @@ HOMES = {
     "words": Home(CasesPage, cases.Words, ("gallery",)),
     "ranges": Home(CasesPage, cases.Ranges, ("gallery",)),
     "coverage": Home(CasesPage, cases.CoverageChart, ("gallery",)),
-    "rules": Home(RulesPage, cases.Rules, ("rules",)),
+    "rules": Home(RulesPage, Rules, ("rules",)),
     "pictures": Home(GalleryPage, pictures.PicturesToCheck, ("heat",)),
     "mean-heat": Home(FocusPage, focus.MeanMaps, ("focus",)),
     "class-pictures": Home(FocusPage, pictures.PicturesOfClass, ("focus",)),

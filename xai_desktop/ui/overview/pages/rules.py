@@ -2,7 +2,7 @@
 
 from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.overview.cards import ChartCard
-from xai_desktop.ui.overview.charts.cases import Rules
+from xai_desktop.ui.overview.charts.rule_book import Rules
 from xai_desktop.ui.overview.pages.base import Page
 from xai_desktop.ui.widgets import row
 from xai_desktop.workspace.overview.surveying import Surveying
