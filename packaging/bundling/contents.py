@@ -12,6 +12,7 @@ WHOLE = [
     "xgboost",
     # These import their parts by name, or from compiled code.
     *("chardet", "h5py", "huggingface_hub", "icu4py", "tzdata", "xai_desktop"),
+    "skimage._shared.geometry",
 ]
 WITH_DATA = [
     *("latex2mathml", "lightgbm", "skimage", "tzdata", "xgboost", "ziafont", "ziamath"),
