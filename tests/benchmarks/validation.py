@@ -49,7 +49,7 @@ def exhibit(name):
     return lambda *cohorts: EXHIBITS[name].steps(Inquiry(Choices(), *cohorts))
 
 
-OTHERS = "roc gains calibration score-bands at-cutoff precision-recall cost-curve cheapest-cutoff"
+OTHERS = "roc gains calibration score_bands at_cutoff precision_recall cost_curve cheapest_cutoff"
 STUDIES = (
     (two_classes, for_two_classes, [*OTHERS.split(), "model_metrics", "both_rocs", "train_test"]),
     (several_classes, for_several_classes, ["class_metrics"]),
