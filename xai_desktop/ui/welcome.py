@@ -31,6 +31,7 @@ _NO_MODEL = "No model? A table, labelled texts or a folder of pictures will trai
 _CUSTOM = Phrase("Your photo or sentence"), Phrase("No model needed: pick a ready-made one.")
 _WIDTH = 840
 _MOST_RECENT = 3
+_ROW_STEPS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 _ICONS = {
     "loans": "bank",
     "iris": "flower",
@@ -69,8 +70,18 @@ class Tile(QAbstractButton):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.click()
+        elif tile := self._in_next_row(_ROW_STEPS.get(event.key(), 0)):
+            tile.setFocus(Qt.FocusReason.TabFocusReason)
         else:
             super().keyPressEvent(event)
+
+    def _in_next_row(self, step: int) -> "Tile | None":
+        """Qt would take Down for Tab, and go to the tile on the right."""
+        others = (each for each in self.parent().children() if isinstance(each, Tile))
+        beyond = (each for each in others if each.isVisible() and (each.y() - self.y()) * step > 0)
+        return min(
+            beyond, key=lambda each: (each.y() * step, abs(each.x() - self.x())), default=None
+        )
 
     def fill(self, title: Label, detail: Label, height: int) -> "Tile":
         self.setLayout(column(None, title, detail, None, spacing=2, margins=(66, 4, 12, 4)))

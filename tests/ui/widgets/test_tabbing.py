@@ -32,6 +32,17 @@ def test_enter_presses_a_tile(app):
     assert pressed == [True]
 
 
+def test_up_and_down_keep_to_a_column_of_tiles(app):
+    start = list(app.window.welcome.examples.values())[1]
+    start.setFocus()
+    app.press(Qt.Key.Key_Down)
+    below = QApplication.focusWidget()
+    assert below.x() == start.x()
+    assert 0 < below.y() - start.geometry().bottom() < start.height()
+    app.press(Qt.Key.Key_Up)
+    assert QApplication.focusWidget() is start
+
+
 def test_enter_alone_presses_the_button_that_has_the_focus(app):
     pressed, button = [], app.window.welcome.drop_zone.folder_button
     button.clicked.disconnect()
