@@ -21,13 +21,15 @@ from tests.ui.chart_samples import (
 from xai_desktop.engine.results import Part
 from xai_desktop.engine.rules import Counterexample
 from xai_desktop.ui.charts.anchor_search import AnchorSearch
-from xai_desktop.ui.charts.axes import round_ticks
+from xai_desktop.ui.charts.axes import Scale, round_ticks
 from xai_desktop.ui.charts.canvas import TWO_LINES, Canvas
+from xai_desktop.ui.charts.exhibits.base import draw_landmarks
 from xai_desktop.ui.charts.labels import Amounts, label_runs, same_part
 from xai_desktop.ui.charts.lime_bars import LimeBars
 from xai_desktop.ui.charts.thumbnails import Thumbnails
 from xai_desktop.ui.charts.waterfall import Waterfall, folded
 from xai_desktop.ui.theme import LIGHT
+from xai_desktop.workspace.exhibits.display import Landmark
 from xai_desktop.workspace.images.painting import Painting, Regions
 
 AWKWARD = ("الدخل الشهري", "<b>x</b>\nsecond line", "a very long column name " * 12)
@@ -43,6 +45,18 @@ def span_of(chart, colour, spot):
     places = np.flatnonzero(row)
     longest = max(np.split(places, np.flatnonzero(np.diff(places) > 1) + 1), key=len)
     return longest[0], longest[-1] + 1
+
+
+@pytest.mark.parametrize("places", [(200, 220), (220, 200), (20, 390), (200, 200)])
+def test_the_name_of_a_landmark_crosses_no_line(qtbot, places):
+    canvas = Canvas(LIGHT)
+    draw_landmarks(
+        canvas, [*map(Landmark, places, ("Cheapest", "Now"))], Scale(0, 400, 0, 400), 0, 99
+    )
+    assert [text for text, _ in canvas.texts] == ["Cheapest", "Now"]
+    for _, box in canvas.texts:
+        assert 0 <= box.left() < box.right() <= 400
+        assert not any(box.left() <= place <= box.right() for place in places)
 
 
 def test_a_fault_in_drawing_is_reported_and_leaves_no_half_chart(qtbot):

@@ -87,12 +87,21 @@ def within(scale: Scale, value: float) -> float:
 def draw_landmarks(
     canvas: Canvas, marks: Sequence[Landmark], x: Scale, top: float, bottom: float
 ) -> None:
-    """Their names stand one below the other, beside their lines."""
-    y = top + 7
-    for mark in (mark for mark in marks if x.low <= mark.value <= x.high):
-        at, name = x(mark.value), caption(str(mark.name))
+    """Their names stand one below the other, each on the side of its line that is free."""
+    y, shown = top + 7, [mark for mark in marks if x.low <= mark.value <= x.high]
+    lines = [x(mark.value) for mark in shown]
+    for at, mark in zip(lines, shown, strict=True):
         canvas.line(at, top, at, bottom, canvas.colours.muted, dashed=True)
-        if name.text:
-            fits = at + 5 + width(name) <= x.end
-            canvas.text(at + (5 if fits else -5), y, name, align="left" if fits else "right")
+        if (name := caption(str(mark.name))).text:
+            canvas.text(_beside(at, width(name), lines, x), y, name)
             y += 14
+
+
+def _beside(at: float, length: float, lines: Sequence[float], x: Scale) -> float:
+    """Where a name starts: inside the plot, and across as few lines as can be."""
+
+    def hindrance(start: float) -> tuple[bool, int]:
+        end = start + length
+        return start < x.start or end > x.end, sum(start - 2 <= line <= end + 2 for line in lines)
+
+    return min((at + 5, at - 5 - length), key=hindrance)
