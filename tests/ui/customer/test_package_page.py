@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from PySide6.QtWidgets import QFileDialog
 from xgboost import XGBClassifier
 
 from tests.lending import bank
@@ -45,6 +46,18 @@ def office(app, tmp_path):
     app.until(view.search_page.isVisible)
     app.click(view.tools.package)
     return view
+
+
+@pytest.mark.parametrize("name", ["check.xlsx", "proofs.pdf"])
+def test_what_was_shown_is_saved_though_a_new_check_begins_behind_the_dialog(
+    app, office, saving_to, tmp_path, monkeypatch, name
+):
+    checked(app, page := office.form)
+    path = saving_to(tmp_path / name)
+    monkeypatch.setattr(QFileDialog, "exec", lambda _: page.signing.previous.changed.emit() or 1)
+    (page.export if path.suffix == ".xlsx" else page.findings.save_letters).click()
+    app.until(lambda: "Saved as" in page.message.text())
+    assert path.read_bytes().startswith(b"PK" if path.suffix == ".xlsx" else b"%PDF")
 
 
 def test_a_first_package_is_mended_signed_and_followed_by_a_second(

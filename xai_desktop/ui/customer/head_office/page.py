@@ -166,10 +166,11 @@ class PackagePage(QWidget):
         self.findings.tabs.setFocus()
 
     def _export(self) -> None:
-        assert self.proof is not None
+        proof = self.proof  # a new check may begin while the dialog is open
+        assert proof is not None
         name = tr("check", context="a file's name") + ".xlsx"
         if path := ask_where(self, tr("Save the findings"), name, tr("Excel workbook")):
-            make = partial(proof_workbook, self.proof, self.findings.grouped_by)
+            make = partial(proof_workbook, proof, self.findings.grouped_by)
             write = partial(self._write, path, "")
             self.jobs.call("export", make, write, lambda error: self._fail(problem(error)))
 
@@ -181,10 +182,11 @@ class PackagePage(QWidget):
                 yield None
             self._write(path, font_warning(unprintable), bytes(pdf))
 
-        assert self.proof is not None
+        proof = self.proof
+        assert proof is not None
         name = tr("proofs", context="a file's name") + ".pdf"
         if path := ask_where(self, tr("Save the proofs"), name, "PDF"):
-            self._painting = paint(self.proof, path)
+            self._painting = paint(proof, path)
             self.message.show_message(tr("Writing the proofs…"))
             self._painter.start()
 
