@@ -66,6 +66,14 @@ def test_what_a_restart_hands_over(qtbot, tmp_path, monkeypatch, kind):
     check_damaged(user_folder() / "resume.json", whole.encode(), resume, examples=4)
 
 
+@pytest.mark.parametrize("wrong", [{"tab": "x"}, {"saved": 1}, {"unsaved": [None]}, {"row": "x"}])
+def test_a_hand_over_with_a_wrong_part_is_put_aside(monkeypatch, wrong):
+    for content, expected in (({}, Resumption(tab="report")), (wrong, None)):
+        (user_folder() / "resume.json").write_text(json.dumps({"tab": "report"} | content), "utf-8")
+        monkeypatch.setenv("XAI_DESKTOP_RESUME", "1")
+        assert Resumption.handed_over() == expected
+
+
 @pytest.mark.slow
 def test_the_preferences(qtbot, tmp_path):
     with started(qtbot) as first:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from xai_desktop import paths
+from xai_desktop.ui.tabs import VIEWS
 from xai_desktop.workspace.workspace import Workspace
 
 _VARIABLE = "XAI_DESKTOP_RESUME"
@@ -44,10 +45,13 @@ class Resumption:
         """By the window that started this one, and only once."""
         if not os.environ.pop(_VARIABLE, ""):
             return None
-        with suppress(OSError, ValueError, TypeError):
+        from pydantic import TypeAdapter  # only a restart waits for it
+
+        with suppress(OSError, ValueError):
             content = _file().read_bytes()
             _file().unlink()
-            return cls(**json.loads(content))
+            found = TypeAdapter(cls).validate_python(json.loads(content))
+            return found if found.tab in (tab.name for tab in VIEWS) else None
         return None
 
 
