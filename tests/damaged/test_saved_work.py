@@ -6,6 +6,8 @@ import math
 from dataclasses import replace
 
 import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
 
 from tests.damage import check_damaged
 from tests.saved_work import VERSION_1
@@ -79,6 +81,15 @@ def test_a_damaged_outline_is_refused(tmp_path, at, change):
         read_work(path)
 
 
+def test_an_option_that_shows_a_change_which_it_lacks_is_refused(tmp_path):
+    members, _ = read_members(VERSION_1 / "decision.xai")
+    record = json.loads(members["decision.json"])
+    record["result"]["options"][0]["changes"] = {}
+    write_members(path := tmp_path / "work.xai", members | {"decision.json": as_json(record)}, 1)
+    with pytest.raises(XaiError, match="damaged"):
+        found_in(path)
+
+
 def test_a_damaged_picture_is_refused_before_it_is_shown(tmp_path):
     work = read_work(VERSION_1 / "image.xai")
     cut = {**work.case.input, "picture": work.case.input["picture"][:400]}
@@ -107,6 +118,7 @@ def test_a_case_is_shown_and_reported(app, tmp_path, kind):  # noqa: F811
         app.workspace.reopening.show(found)
         assert not app.window.saved_page.grab().isNull()
         assert list(case_report(found.work, Library()))
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # the page before it
 
     check_saved(tmp_path, kind, show, 10)
 

@@ -15,7 +15,7 @@ from tests.lending.package.lender import POLICY
 from tests.saved_work import write_files
 from tests.ui.conftest import no_leaked_workers  # noqa: F401
 from tests.ui.driver import Driver, paired
-from xai_desktop import faults
+from xai_desktop import XaiError, faults
 from xai_desktop.paths import user_folder
 from xai_desktop.ui.app import application, launch
 from xai_desktop.ui.restart import Resumption
@@ -26,7 +26,7 @@ from xai_desktop.workspace.classroom.kept import KEPT, drafts_folder, kept_draft
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.policy_file import PolicyFile
 from xai_desktop.workspace.speeds import speed_of
-from xai_desktop.workspace.state import CaseState
+from xai_desktop.workspace.state import CaseState, Source
 from xai_desktop.workspace.workspace import Workspace
 
 
@@ -72,6 +72,11 @@ def test_a_hand_over_with_a_wrong_part_is_put_aside(monkeypatch, wrong):
         (user_folder() / "resume.json").write_text(json.dumps({"tab": "report"} | content), "utf-8")
         monkeypatch.setenv("XAI_DESKTOP_RESUME", "1")
         assert Resumption.handed_over() == expected
+
+
+def test_a_remembered_path_that_no_file_can_have_is_named():
+    with pytest.raises(XaiError, match="cannot be the name of a file"):
+        advance(Pieces(Source.from_json({"data": "a\0.csv"})))
 
 
 @pytest.mark.slow

@@ -20,6 +20,7 @@ from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
 from xai_desktop.examples.image_baseline import train_image_baseline
 from xai_desktop.examples.shared import shared_example
+from xai_desktop.files.access import given_path
 from xai_desktop.files.keys import read_text
 from xai_desktop.files.models import ConsentNeeded, HostStopped, NeedsOwnPython
 from xai_desktop.files.models.consent import hashed_while_read
@@ -281,7 +282,7 @@ def _with_data(pieces: Pieces) -> Steps:
     data = pieces.source.data
     if data and pieces.table is None and not is_image_source(data):
         try:
-            with hashed_while_read(Path(data)) as digest:
+            with hashed_while_read(given_path(data, "a table file")) as digest:
                 read = yield from _read_table(data, import_options(pieces.source), pieces.levels)
         except AmbiguousTableError as error:
             return pieces, Question("reading", error)
