@@ -4,7 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRectF, Qt
-from PySide6.QtWidgets import QPushButton, QTableWidget
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QApplication, QMenu, QPushButton, QTableWidget
 
 from tests.small_pictures import speckled
 from tests.ui.chart_samples import (
@@ -26,6 +27,7 @@ from xai_desktop.ui.charts.canvas import TWO_LINES, Canvas
 from xai_desktop.ui.charts.exhibits.base import draw_landmarks
 from xai_desktop.ui.charts.labels import Amounts, label_runs, same_part
 from xai_desktop.ui.charts.lime_bars import LimeBars
+from xai_desktop.ui.charts.share import ShareButton
 from xai_desktop.ui.charts.thumbnails import Thumbnails
 from xai_desktop.ui.charts.waterfall import Waterfall, folded
 from xai_desktop.ui.theme import LIGHT
@@ -259,6 +261,22 @@ def test_a_charts_table_is_copied_as_a_spreadsheet_pastes_it(qtbot, qapp):
     _, _, first, second, _ = (line.split("\t") for line in qapp.clipboard().text().splitlines())
     assert first[0].startswith("'=cmd()")
     assert (float(first[1]), float(second[1])) == (1.6, -0.6)
+
+
+@pytest.mark.parametrize("by_button", [False, True])
+def test_a_charts_menu_closes_when_its_result_goes(qtbot, by_button):
+    chart = shown(qtbot, Waterfall(shap((1.6, -0.6))))
+    qtbot.addWidget(button := ShareButton(chart))
+    if by_button:
+        button.findChild(QMenu).popup(QPoint())
+    else:
+        chart.contextMenuEvent(
+            QContextMenuEvent(QContextMenuEvent.Reason.Mouse, QPoint(), QPoint())
+        )
+    chart.show_result(shap((1.0, -0.2)))
+    assert QApplication.activePopupWidget() is not None
+    chart.show_result(None)
+    assert QApplication.activePopupWidget() is None
 
 
 def test_a_weight_that_rounds_to_nothing_has_no_sign_or_colour():

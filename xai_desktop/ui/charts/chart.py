@@ -52,6 +52,7 @@ class Chart(pg.GraphicsView):
 
     part_hovered = Signal(object)  # a Part, or None
     failed = Signal(str)  # saving from the menu went wrong
+    emptied = Signal()  # an open menu then has nothing to act on
 
     def __init__(self, name: str, result: Any = None, palette: Palette | None = None) -> None:
         super().__init__(background=None)
@@ -111,6 +112,9 @@ class Chart(pg.GraphicsView):
     def show_result(self, result: Any) -> None:
         """Draw a result, or nothing for None."""
         self.result = result
+        if result is None:
+            self.emptied.emit()
+        self._fit()
         self.redraw()
 
     def set_placeholder(self, text: str) -> None:
@@ -174,6 +178,9 @@ class Chart(pg.GraphicsView):
 
     def show_table(self) -> None:
         open_table(self, self.heading()[0], self.table())
+
+    def _fit(self) -> None:
+        """For a chart whose size follows its result."""
 
     def _encoded(self, path: Path) -> bytes:
         return self.exported(lambda page: export.encoded(page, path))
@@ -288,5 +295,6 @@ class Chart(pg.GraphicsView):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = QMenu(self)
         menu.aboutToHide.connect(menu.deleteLater)
+        self.emptied.connect(menu.close)
         self.fill_menu(menu)
         menu.popup(event.globalPos())

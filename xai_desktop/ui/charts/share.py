@@ -25,6 +25,7 @@ class ShareButton(IconButton):
         super().__init__("export", tr("Copy, save or read “{chart}”", chart=chart.accessibleName()))
         self._chart, self._menu = chart, QMenu(self)
         self._menu.aboutToShow.connect(self._fill)
+        chart.emptied.connect(self._menu.close)
         self.set_menu(self._menu)
 
     def _fill(self) -> None:

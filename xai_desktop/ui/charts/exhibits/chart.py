@@ -59,11 +59,6 @@ class ExhibitChart(LinkedChart):
         depiction = self._depiction(None, on_paper)
         return ceil(depiction.height(room) + _FOOT * bool(self._offer(depiction, on_paper)))
 
-    def show_result(self, result: Any) -> None:
-        self.result = result
-        self._fit()
-        self.redraw()
-
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         later(self, self._fit)  # a size that is set in here never reaches the view
