@@ -10,7 +10,7 @@ from xai_desktop.workspace.status import Status
 _NAME = "reading"
 
 
-class Reading:
+class FileReading:
     """It takes its turn among the other `jobs`, so a file that is being saved is read whole."""
 
     def __init__(self, jobs: Jobs) -> None:

@@ -19,7 +19,7 @@ from xai_desktop.ui.widgets import column
 from xai_desktop.ui.widgets.file_filters import open_filters
 from xai_desktop.workspace.branch import is_package, is_register
 from xai_desktop.workspace.classroom.folders import holds_answers
-from xai_desktop.workspace.reading import Reading
+from xai_desktop.workspace.reading import FileReading
 from xai_desktop.workspace.text.notes import may_be_note, read_note
 from xai_desktop.workspace.workspace import Workspace, is_saved_work
 
@@ -46,7 +46,7 @@ class OpeningStrip(QWidget):
         super().__init__()
         self._workspace, self._preferences = workspace, workspace.preferences
         self.jobs = workspace.jobs()
-        self.reading = Reading(self.jobs)
+        self.reading = FileReading(self.jobs)
         self._opener = opener = workspace.opener
         self.questions = questions = Questions()
         self.offers, self.message = questions.offers, questions.message

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 from xai_desktop.tasks import Signal
 from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.document import Document, lane_of
-from xai_desktop.workspace.reading import Reading
+from xai_desktop.workspace.reading import FileReading
 from xai_desktop.workspace.saved.overwriting import Overwriting
 from xai_desktop.workspace.saved.recovery import Gather, Recovery, RecoveryFile
 from xai_desktop.workspace.state import ExplainWork
@@ -39,7 +39,7 @@ class Saver:
         self.saved: Signal[[Path]] = Signal()
         self.failed: Signal[[BaseException]] = Signal()
         self.jobs, self.overwriting = workspace.jobs(), Overwriting()
-        self.reading = Reading(self.jobs)
+        self.reading = FileReading(self.jobs)
         self.path: Path | None = None
         self.modified = False
         self.shown: SavedWork | None = None  # a saved case that is on view without its model
