@@ -19,6 +19,7 @@ from xai_desktop.files.saved import read_work
 from xai_desktop.lending.policy import parse_policy
 from xai_desktop.workspace import commands
 from xai_desktop.workspace.changing import TakeOption
+from xai_desktop.workspace.classroom.bench import Restart
 from xai_desktop.workspace.commands import AddPairing, ChooseRow, Select, SetCase, SetDecision
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.report import CasePin, Outline, Request
@@ -80,6 +81,7 @@ def test_every_command_is_undone_and_redone(workspace):
         AddPairing(by_debt()),
         commands.ReplacePairing(by_debt()),
         commands.RemovePairing(),
+        Restart(workspace.document),
     ]
     kinds = {*commands.Command.__subclasses__(), *commands.CaseCommand.__subclasses__()}
     assert set(map(type, each)) == kinds - {commands.CaseCommand, Select}
