@@ -81,13 +81,17 @@ def test_a_damaged_outline_is_refused(tmp_path, at, change):
         read_work(path)
 
 
-def test_an_option_that_shows_a_change_which_it_lacks_is_refused(tmp_path):
+@pytest.mark.slow
+def test_an_option_that_lacks_its_changes_is_shown_and_fails_verifying(app, tmp_path):  # noqa: F811
     members, _ = read_members(VERSION_1 / "decision.xai")
     record = json.loads(members["decision.json"])
     record["result"]["options"][0]["changes"] = {}
     write_members(path := tmp_path / "work.xai", members | {"decision.json": as_json(record)}, 1)
-    with pytest.raises(XaiError, match="damaged"):
-        found_in(path)
+    app.window.show_view("customer")
+    app.workspace.reopening.show(found_in(path))
+    (view := app.window.view("customer")).tools.letter.click()
+    assert view.letter_page.isVisible()
+    assert any("Option 1" in each.text for each in verify(str(path)).differences)
 
 
 def test_a_damaged_picture_is_refused_before_it_is_shown(tmp_path):

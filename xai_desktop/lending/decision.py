@@ -127,8 +127,6 @@ class Decision:
         used += [name for each in found.options for name in (*each.changes, *each.shown)]
         if unknown := set(used) - {fact.name for fact in found.data}:
             raise KeyError(min(unknown))
-        if any(each.shown.keys() - each.changes.keys() for each in found.options):
-            raise KeyError("changes")
         return found
 
 

@@ -65,8 +65,9 @@ class ScreenWords:
         return self.phrase(text)
 
     def option(self, option: Option) -> Option:
+        """An altered record may lack a change that it shows. `verify` names that."""
         new = {
-            name: self.value(name, option.changes[name], shown)
+            name: self.value(name, option.changes.get(name, shown), shown)
             for name, shown in option.shown.items()
         }
         return replace(option, shown=new)
