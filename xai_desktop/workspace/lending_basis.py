@@ -129,8 +129,8 @@ class LendingBasis:
         """Its adverse class and its cutoff then hold for this model in every tab."""
         assert self.pairing is not None
         model = self.pairing.model
-        self.policy, self.decider, self.applicants = policy, None, None
         event = cell_key((model.classes or ())[adverse_index(policy, model)])
+        self.policy, self.decider, self.applicants = policy, None, None
         self._workspace.follow_policy(DecisionSettings(event=event, cutoff=policy.cutoff))
 
     def take_in(self, applicants: Applicants) -> None:
@@ -208,7 +208,7 @@ class LendingBasis:
         try:
             self.set_policy(found)
         except XaiError as error:
-            self.problem = str(error)
+            self.policy, self.problem = found, str(error)  # to be mended
 
     def _follow_model(self) -> None:
         """Another pairing is selected, or a package has come or gone."""

@@ -68,6 +68,16 @@ def test_reasons_stay_whatever_data_is_open_until_the_group_is_drawn_again(start
     assert view.tools.status.title.text() == "Loans, version 2026.10"
 
 
+def test_a_file_that_no_longer_fits_the_model_leaves_the_policy_in_use(start, tmp_path):
+    view = from_file(app := start(), path := tmp_path / "ours.toml")
+    policy, decider, status = view.lending.policy, view.lending.decider, view.tools.status
+    path.write_text(NAMED.replace("adverse_class = ", 'adverse_class = "other" # '))
+    status.revert.clicked.emit()
+    app.until(status.message.text)
+    assert ("“other”" in status.message.text(), status.message.isVisible()) == (True, True)
+    assert (view.lending.policy, view.lending.decider) == (policy, decider)
+
+
 def test_an_edit_is_marked_and_versioned_and_can_be_saved_or_dropped(start, tmp_path):
     view = from_file(app := start(), path := tmp_path / "ours.toml")
     first = view.lending.policy

@@ -88,12 +88,16 @@ class PolicyStatus(QWidget):
                 try:
                     self._lending.use_policy(parse_policy(text, path), text, path, file_text)
                 except XaiError as error:  # it does not fit the model
-                    self._fail(error)
+                    fail(error)
+
+        def fail(error: BaseException) -> None:
+            self._fail(error)
+            self.popover.open()
 
         if file := self._lending.policy_file:
             path = file.path
             self.popover.hide()
-            act(file, use, self._fail)
+            act(file, use, fail)
 
     def _fail(self, error: BaseException) -> None:
         self.refresh()
