@@ -156,6 +156,16 @@ def test_data_that_one_model_cannot_take_replaces_nothing(workspace, project):
     assert workspace.document == before
 
 
+def test_data_that_has_gone_meanwhile_is_not_replaced(workspace, project):
+    [gone] = reopened(workspace, project).data_sets
+    workspace.begin(paired())
+    workspace.opener.failed.connect((errors := []).append)
+    before = workspace.document
+    workspace.opener.replace_data(gone, "july.csv")
+    assert [str(each) for each in errors] == ["“june.csv” is no longer open. Choose again."]
+    assert workspace.document == before
+
+
 def test_a_row_that_is_gone_is_said_to_be(workspace):
     workspace.begin(paired())
     reporting = Reporting(workspace, {})

@@ -148,6 +148,10 @@ class Opener:
         def go_on(pieces: "Callable[[], Pieces]") -> None:
             self.start(tr("Opening {name}…", name=Path(file).name), pieces, place)
 
+        if not olds:  # it went while the file was being chosen
+            name = data_set.name
+            self.failed.emit(XaiError("“{name}” is no longer open. Choose again.", name=name))
+            return
         self.dismiss()
         go_on(partial(_renewed, olds[0].pairing, file))
 
