@@ -13,6 +13,8 @@ from scipy.sparse import csr_matrix
 from sklearn.cluster import KMeans
 from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import SVC
@@ -130,6 +132,11 @@ def at_first(array, value):
         (SVC(), lambda m: vars(m).update(_dual_coef_=m._dual_coef_[:, 1:]), "support vectors"),
         (KNeighborsClassifier(), lambda m: at_first(m._tree.get_arrays()[1], -5), "its rows"),
         (KNeighborsClassifier(), lambda m: at_first(m._y, 99), "the classes"),
+        (
+            OneVsRestClassifier(LogisticRegression()),
+            lambda m: vars(m.estimators_[0]).update(intercept_=np.zeros(2)),
+            "several scores",
+        ),
         (KMeans(2), lambda m: vars(m).update(cluster_centers_=np.zeros((0, 2))), "centres"),
         (
             GradientBoostingClassifier(n_estimators=1),

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from xai_desktop.engine.adapters.steps import is_a, library_of
+from xai_desktop.engine.adapters.steps import is_a, library_of, unwrap
 from xai_desktop.engine.protocols import Estimator
 from xai_desktop.files.models.soundness.indices import check_tree, require, within
 
@@ -62,6 +62,16 @@ def _check(thing: Estimator, width: int) -> None:
     elif is_a(thing, "MultiLabelBinarizer") and hasattr(thing, "classes_"):
         # It makes a column for each distinct label, and writes at the label's place in the list.
         require(len(set(thing.classes_)) == len(thing.classes_), "it lists a label twice")
+    elif is_a(thing, "OneVsRestClassifier"):
+        for member in getattr(thing, "estimators_", ()):
+            _check_one_score(unwrap(member).final)
+
+
+def _check_one_score(member: Estimator) -> None:
+    """One-against-rest takes the places among a member's scores for rows."""
+    state = getattr(member, "__dict__", {})
+    scores = np.size(state.get("intercept_", 0)), *np.shape(state.get("coef_", 0))[:-1]
+    require(set(scores) == {1}, "a class has several scores")
 
 
 def _check_start(boosting: Estimator) -> None:
