@@ -16,6 +16,7 @@ from xai_desktop import XaiError
 from xai_desktop.files.saved import read_work, write_work
 from xai_desktop.files.saved.container import as_json, read_members, write_members
 from xai_desktop.lessons.texts import Library
+from xai_desktop.ui.documents.case_input import case_elements
 from xai_desktop.ui.documents.report_content import case_report
 from xai_desktop.workspace.saved.project import document_of
 from xai_desktop.workspace.saved.reopening import found_in
@@ -100,6 +101,18 @@ def test_a_damaged_picture_is_refused_before_it_is_shown(tmp_path):
     write_work(path := tmp_path / "work.xai", replace(work, case=replace(work.case, input=cut)))
     with pytest.raises(XaiError, match="picture is damaged"):
         found_in(path)
+
+
+def test_a_region_that_the_picture_lacks_tints_nothing(qapp):
+    case = read_work(VERSION_1 / "image.xai").case
+    *others, least = sorted(case.results["lime"].parts, key=lambda part: -abs(part.weight))
+
+    def pictured(*parts):
+        lime = replace(case.results["lime"], parts=(*others, *parts))
+        return case_elements(replace(case, results={"lime": lime}), 100)[0]
+
+    for segment in (2**32, -7, None):
+        assert pictured(replace(least, segment=segment)) == pictured()
 
 
 def test_a_bound_that_cannot_be_put_into_words_is_refused(tmp_path):

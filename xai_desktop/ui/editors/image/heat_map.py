@@ -83,8 +83,9 @@ def _layer(overlay: Overlay, painting: Painting) -> Pixels:
         unlit = list(set(painting.regions.numbers) - overlay.ruled)
         tints[unlit] = np.divide(ImageColor.getcolor(DARK_LINE, "RGBA"), 255)
     elif overlay.heat and overlay.strongest:
+        shown = set(painting.regions.numbers) - set(painting.hidden)
         for part in overlay.heat.parts:
-            if part.segment not in painting.hidden:
+            if part.segment in shown:  # an altered file may name any
                 tints[part.segment] = overlay.tints(part.weight / overlay.strongest, LIGHT)
     return _bytes(tints)[labels]
 
