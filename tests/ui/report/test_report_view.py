@@ -28,6 +28,15 @@ def shown(app):
     return view
 
 
+def test_its_menu_goes_with_it(app):
+    app.window.show_view("report")
+    app.workspace.begin(paired(table=people(60)))
+    (menu := shown(app).add.menu()).popup(app.window.pos())
+    assert menu.isVisible()
+    app.window.show_view("explain")
+    assert not menu.isVisible()
+
+
 def test_it_is_written_reordered_and_undone_by_keyboard(app):
     app.window.show_view("report")
     app.workspace.begin(paired(table=people(60)))

@@ -97,6 +97,7 @@ class ReportView(View):
         self._follow()
 
     def hideEvent(self, event: QHideEvent) -> None:
+        self.add.menu().close()  # work that finishes opening may show another tab beneath it
         self._want()
 
     def _lay_out(self, menus: Menus) -> None:
