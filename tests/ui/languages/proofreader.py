@@ -36,7 +36,8 @@ _WORD = re.compile(r"(?<!\w)[A-Za-z]{2,}(?!\w)")
 _POINTED = re.compile(r"(?<![\w.])(?!\d\.\d+  )\d+\.\d+(?![\d.]*\.\d)")
 # The same in every language: names, files, checksums and keys; and Qt's own words for the tag.
 _NEUTRAL = re.compile(
-    r"XAI Desktop( [\d.]+)?|(Python|scikit-learn|XGBoost|numpy|pandas) [\d.]+|Hugging Face"
+    r"\b[0-9A-F]{4}(-[0-9A-F]{4}){7}\b"  # a key's fingerprint, which may have a group of letters
+    r"|XAI Desktop( [\d.]+)?|(Python|scikit-learn|XGBoost|numpy|pandas) [\d.]+|Hugging Face"
     r"|\b(LIME|SHAP|Grad-CAM|Integrated Gradients|SLIC|Felzenszwalb)\b"
     r"|\b(AUC|KS|Gini|PSI|PDP|ICE|ALE|RMSE|MAE|ROC|SP|KL|MASK|UNK)\b"
     r"|\b(PDF|PNG|SVG|SHA-256|English|Deutsch|Ctrl|Alt|Retour|Annuler|Fermer|Letter)\b"
