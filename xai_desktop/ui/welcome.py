@@ -77,9 +77,8 @@ class Tile(QAbstractButton):
 
     def _in_next_row(self, step: int) -> "Tile | None":
         """Qt would take Down for Tab, and go to the tile on the right."""
-        others = (
-            each for each in self.window().findChildren(Tile) if each.parent() is self.parent()
-        )
+        page = self.parentWidget()
+        others = page.findChildren(Tile) if page and step else []
         beyond = (each for each in others if each.isVisible() and (each.y() - self.y()) * step > 0)
         return min(
             beyond, key=lambda each: (each.y() * step, abs(each.x() - self.x())), default=None
