@@ -67,10 +67,10 @@ def open_bare_model(window: Window, folder: Path) -> None:
     forest = RandomForestClassifier(40, max_depth=5, random_state=0).fit(inputs, outcome)
     joblib.dump(forest, folder / "forest.pkl")
     rows.join(outcome).to_csv(folder / "applicants.csv", index=False)
+    workspace, before = window.workspace, window.workspace.pairing
     window.opening.open_files([str(folder)])
-    wait_until(
-        window, lambda: not window.workspace.opener.status and window.workspace.scoring.scored
-    )
+    # The folder is sorted out on a worker, before the opener has a status.
+    wait_until(window, lambda: workspace.pairing is not before and workspace.scoring.scored)
 
 
 def show_preparation(window: Window) -> None:
